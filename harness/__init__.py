@@ -1,0 +1,43 @@
+"""Codebreaker Harness: tournaments for Mastermind, Bulls and Cows and their kin.
+
+The names in `__all__` and in `harness.testing` are public. All else is private.
+"""
+
+from harness.game.errors import HarnessError
+from harness.game.feedback import Feedback, Row, score
+from harness.game.rng import Rng
+from harness.game.strategy import AdaptiveCodemaker, Codemaker, Solver
+from harness.game.variant import Variant
+from harness.game.view import Batch, View
+from harness.plugins.hooks import hookimpl
+from harness.plugins.in_process import decision_tree, play_game
+from harness.plugins.registry import variant
+from harness.plugins.spec import CodemakerSpec, SolverSpec
+from harness.search.partition import partition_sizes
+from harness.search.ranking import RankingSolver
+from harness.search.tree import DecisionTree
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AdaptiveCodemaker",
+    "Batch",
+    "Codemaker",
+    "CodemakerSpec",
+    "DecisionTree",
+    "Feedback",
+    "HarnessError",
+    "RankingSolver",
+    "Rng",
+    "Row",
+    "Solver",
+    "SolverSpec",
+    "Variant",
+    "View",
+    "decision_tree",
+    "hookimpl",
+    "partition_sizes",
+    "play_game",
+    "score",
+    "variant",
+]

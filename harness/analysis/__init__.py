@@ -1,0 +1,1 @@
+"""Figures, tables and pictures that follow from the games of a run."""

@@ -1,0 +1,62 @@
+"""The `harness` command: parse arguments, call the library, print."""
+
+import os
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Annotated
+
+import typer
+
+import harness
+from harness.cli import commands
+from harness.cli.terminal import BAD_INPUT, INTERRUPTED, PANELS, show_notices, tell
+from harness.game.errors import HarnessError
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"codebreaker-harness {harness.__version__}")
+        raise typer.Exit
+
+
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Tournaments for Mastermind, Bulls and Cows and their kin. Try: harness run quickstart"""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        callback=_about,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    names = [each.name for each in iter_modules(commands.__path__)]
+    modules = {name: import_module(f"{commands.__name__}.{name}") for name in names}
+    for name in sorted(names, key=lambda name: (PANELS.index(modules[name].PANEL), name != "run")):
+        app.command(name, rich_help_panel=modules[name].PANEL)(modules[name].command)
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a label must not crash a terminal that lacks a glyph
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        with show_notices():
+            build_app()(prog_name="harness")
+    except HarnessError as error:
+        tell(str(error), "red")
+        sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        tell(f"{error.filename or 'harness'}: {error.strerror or error}", "red")
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,89 @@
+"""Options that several commands share: a variant, plugin files and strategies by name."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from harness.cli.terminal import tell
+from harness.game.variant import Variant
+from harness.plugins.registry import Registry
+from harness.plugins.spec import Scope, Spec
+
+T = TypeVar("T", bound=Spec[Any])
+
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE", help="A plugin file or folder; may be repeated."),
+]
+
+_RULES: dict[str, tuple[type, str]] = {
+    "symbols": (str, "The alphabet, such as ABCDEF or 0-9."),
+    "length": (int, "Symbols in a code."),
+    "repeats": (bool, "A secret may repeat a symbol."),
+    "guess_repeats": (bool, "A guess may repeat a symbol."),
+    "leading_zero": (bool, "A code may start with 0."),
+    "hard_mode": (bool, "A guess must fit all feedback so far."),
+    "max_guesses": (int, "Rows in a game."),
+    "miscount": (float, "The chance that a row's feedback is wrong at first."),
+    "adaptive": (bool, "The codemaker need not fix a secret."),
+}
+
+
+def scope_of(plugins: list[Path] | None) -> Scope:
+    """The installed strategies and those of `--plugin`, with a warning for any that is broken."""
+    registry = Registry(plugins or ())
+    for warning in registry.warnings():
+        tell(warning, "yellow")
+    return Scope(registry)
+
+
+def spec_of(kind: type[T], written: str, scope: Scope) -> T:
+    """A strategy from an option: a name, or an entry such as "{use: minimax, opening: 1123}"."""
+    from harness.tournament.document import read_text
+
+    return kind.of(
+        read_text(written, f"--{kind.kind}") if written.lstrip()[:1] == "{" else written, scope
+    )
+
+
+def with_variant(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `--variant`, an option for each rule, and `--plugin`.
+
+    It receives them as its parameters `variant: Variant` and, if it has that, `scope: Scope`.
+    """
+    declared = inspect.signature(command).parameters
+
+    @wraps(command)
+    def wrapper(variant: str, plugins: list[Path] | None, **options: Any) -> None:
+        rules = {key: value for key in _RULES if (value := options.pop(key)) is not None}
+        if "miscount" in rules:
+            rules["miscount"] = {"rate": rules["miscount"]}
+        scope = scope_of(plugins)
+        base: Variant = scope.registry.find("variant", variant).value
+        chosen = base.replace(**rules)
+        if (chosen.symbols, chosen.length) != (base.symbols, base.length):
+            chosen = chosen.replace(name="")
+        command(variant=chosen, **options, **({"scope": scope} if "scope" in declared else {}))
+
+    def keyword(name: str, annotation: Any, default: Any = None) -> inspect.Parameter:
+        only = inspect.Parameter.KEYWORD_ONLY
+        return inspect.Parameter(name, only, default=default, annotation=annotation)
+
+    def rule(kind: Any, text: str) -> Any:
+        return Annotated[kind, typer.Option(help=text, rich_help_panel="Variant")]
+
+    parameters = [
+        *(each for each in declared.values() if each.name not in ("variant", "scope")),
+        keyword("plugins", Plugins),
+        keyword("variant", rule(str, "The variant that the other options change."), "letters"),
+        *(keyword(key, rule(kind | None, text)) for key, (kind, text) in _RULES.items()),
+    ]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapper

@@ -1,0 +1,1 @@
+"""The rules: variants, codes, feedback, strategies and the referee. No input or output."""

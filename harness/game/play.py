@@ -1,0 +1,120 @@
+"""The game loop, and the sources from which a program's game takes its feedback."""
+
+import random
+from collections.abc import Callable
+from operator import index
+from typing import Protocol
+
+from harness.game.errors import IllegalCode, printable
+from harness.game.feedback import Feedback, score
+from harness.game.referee import Referee
+from harness.game.transcript import Transcript
+from harness.game.variant import Miscount, Variant
+from harness.game.view import View
+
+
+class Source(Protocol):
+    """Where feedback comes from."""
+
+    def answer(self, referee: Referee, guess: str, note: str | None = None) -> None:
+        """Have the referee record a checked guess, and any corrections that fall due."""
+
+    def reveal(self, referee: Referee) -> str | None:
+        """The secret, now that the game is over."""
+
+
+class Secret:
+    """A fixed secret, scored truly."""
+
+    def __init__(self, secret: str) -> None:
+        self._secret = secret
+
+    def answer(self, referee: Referee, guess: str, note: str | None = None) -> None:
+        referee.record(guess, score(self._secret, guess), note)
+
+    def reveal(self, referee: Referee) -> str | None:
+        return self._secret
+
+
+class MiscountedSecret:
+    """A fixed secret, scored by someone who now and then is off by one and finds out later."""
+
+    def __init__(self, secret: str, miscount: Miscount, rng: random.Random) -> None:
+        self._secret, self._miscount, self._rng = secret, miscount, rng
+
+    def answer(self, referee: Referee, guess: str, note: str | None = None) -> None:
+        truth = score(self._secret, guess)
+        slips = [
+            each
+            for each in referee.variant.feedbacks[:-1]
+            if abs(each.exact - truth.exact) + abs(each.misplaced - truth.misplaced) == 1
+        ]
+        # Both draws are always made, so that every solver meets its miscounts on the same rows.
+        slipped, pick = self._rng.random() < self._miscount.rate, self._rng.random()
+        wrong = slipped and slips and guess != self._secret
+        referee.record(guess, slips[int(pick * len(slips))] if wrong else truth, note)
+        over = referee.outcome != "unfinished"
+        for number, feedback in referee.miscounted(self._secret).items():
+            due = len(referee.history) - number >= self._miscount.found_after
+            if over or due or (referee.candidates is not None and not referee.candidates):
+                referee.correct(number, feedback)
+
+    def reveal(self, referee: Referee) -> str | None:
+        for number, feedback in referee.miscounted(self._secret).items():  # left by a fault
+            referee.correct(number, feedback)
+        return self._secret
+
+
+class Adaptive:
+    """A codemaker with no secret, held to answers that some legal secret fits."""
+
+    def __init__(self, answer: Callable[[View, str], object], rng: random.Random) -> None:
+        self._answer, self._rng = answer, rng
+
+    def answer(self, referee: Referee, guess: str, note: str | None = None) -> None:
+        view = referee.view(self._rng)
+        feedback = _as_feedback(self._answer(view, guess))
+        if feedback is None:
+            referee.stop("void", "the codemaker's answer is not a pair (exact, misplaced)")
+        elif feedback in view.variant.feedbacks and view.candidates.fitting(guess, *feedback):
+            referee.record(guess, feedback, note)
+        else:
+            referee.stop("void", f"no secret fits the codemaker's {tuple(feedback)} for {guess}")
+
+    def reveal(self, referee: Referee) -> str | None:
+        return referee.candidates[0] if referee.candidates and referee.outcome != "void" else None
+
+
+def _as_feedback(answer: object) -> Feedback | None:
+    try:
+        return Feedback(*map(index, answer)) if isinstance(answer, tuple | list) else None
+    except TypeError:
+        return None
+
+
+def hide(variant: Variant, secret: object, rng: random.Random | None = None) -> Source:
+    """The source for a secret, checked first. With `rng`, the variant's miscounts apply."""
+    try:
+        code = variant.read_secret(secret)
+    except IllegalCode as error:
+        shown = f' "{printable(secret, 40)}"' if isinstance(secret, str) else ""
+        raise IllegalCode(f"illegal secret{shown}: {error}") from None
+    if variant.miscount and rng is not None:
+        return MiscountedSecret(code, variant.miscount, rng)
+    return Secret(code)
+
+
+def play(
+    referee: Referee,
+    solve: Callable[[View], object],
+    source: Source,
+    rng: random.Random,
+    explain: bool = True,
+) -> Transcript:
+    """Play a game to its end. An exception from either side passes through."""
+    while referee.outcome == "unfinished":
+        view = referee.view(rng)
+        guess = referee.check(solve(view))
+        if guess is not None:
+            source.answer(referee, guess, view.noted if explain else None)
+    return referee.transcript(source.reveal(referee))

@@ -1,0 +1,156 @@
+"""The one referee, for programs and people alike. It advances a step at a time."""
+
+import random
+
+from harness.game.codes import Codes
+from harness.game.errors import HarnessError, IllegalCode, printable
+from harness.game.feedback import Feedback, Row, score
+from harness.game.transcript import Outcome, Transcript, Turn
+from harness.game.variant import Variant
+from harness.game.view import View, fitting
+
+MAX_ILLEGAL = 10
+
+
+def read_guess(variant: Variant, history: tuple[Row, ...], reply: object) -> str:
+    """The guess that `reply` spells, if it is legal after these rows; else `IllegalCode`."""
+    guess = variant.read_guess(reply)
+    if variant.hard_mode:
+        for number, row in enumerate(history, 1):
+            if not row.fits(guess):
+                raise IllegalCode(
+                    f"hard mode: it does not fit row {number}, where {row.guess} had "
+                    f"{row.exact} exact and {row.misplaced} misplaced"
+                )
+    return guess
+
+
+class Referee:
+    """Keeps one game's rows and log: `check` a guess, `record` its feedback, `correct` a row.
+
+    It never holds the secret. `max_illegal=None` asks again without end, as for a person.
+    """
+
+    def __init__(self, variant: Variant, max_illegal: int | None = MAX_ILLEGAL) -> None:
+        self.variant = variant
+        self.history: tuple[Row, ...] = ()
+        self.turns: list[Turn] = []
+        self.candidates: Codes | None = variant.secrets if variant.listable else None
+        self.outcome: Outcome = "unfinished"
+        self.detail: str | None = None
+        self.rejected: str | None = None
+        self.guesses_left = variant.max_guesses
+        self._max_illegal = max_illegal
+        self._illegal_in_a_row = 0
+        self._replaced: set[int] = set()
+
+    @property
+    def replacements(self) -> int:
+        """How many rows relied on feedback that was later corrected."""
+        return len(self._replaced)
+
+    def view(self, rng: random.Random) -> View:
+        """What the solver may know now."""
+        return View(
+            self.variant, self.history, rng, self.guesses_left, self.rejected, self.candidates
+        )
+
+    def check(self, reply: object) -> str | None:
+        """The legal guess that `reply` spells. An illegal one is logged and gives None."""
+        if self.outcome != "unfinished":
+            raise HarnessError(f"the game is over ({self.outcome}), and takes no more guesses")
+        try:
+            guess = read_guess(self.variant, self.history, reply)
+        except IllegalCode as error:
+            self._reject(reply, str(error))
+            return None
+        self.rejected, self._illegal_in_a_row = None, 0
+        return guess
+
+    def _reject(self, reply: object, reason: str) -> None:
+        plain = isinstance(reply, str | float | None) or (type(reply) is int and abs(reply) < 1e30)
+        text = printable(str(reply), 80) if plain else f"<{type(reply).__name__}>"
+        row = len(self.history) + 1
+        self.turns.append(Turn("illegal", row, text, None, None, self._left(), reason))
+        self.rejected = reason
+        self._illegal_in_a_row += 1
+        if self._illegal_in_a_row == self._max_illegal:
+            self.stop(
+                "forfeit", f"{self._max_illegal} illegal guesses in a row; the last: {reason}"
+            )
+
+    def record(self, guess: str, feedback: Feedback, note: str | None = None) -> None:
+        """Write a checked guess and its feedback into the next row."""
+        exact, misplaced = self._possible(feedback)
+        self.history += (tuple.__new__(Row, (guess, exact, misplaced)),)
+        if self.candidates is not None:
+            self.candidates = self.candidates.fitting(guess, exact, misplaced)
+        turn = ("guess", len(self.history), guess, exact, misplaced, self._left(), note)
+        self.turns.append(tuple.__new__(Turn, turn))  # skips the slow constructor in Python
+        self.guesses_left -= 1
+        if exact == self.variant.length:
+            self.outcome = "won"
+        elif not self.guesses_left:
+            self.outcome = "lost"
+
+    def correct(self, number: int, feedback: Feedback) -> int:
+        """Correct the feedback of a row (from 1), and return the new replacements granted.
+
+        Every later row relied on the mistake and earns one replacement, once. That can reopen a
+        lost game.
+        """
+        rows = len(self.history)
+        if not 1 <= number <= rows:
+            raise HarnessError(f"there is no row {number}; {rows} played so far")
+        old, new = self.history[number - 1], self._possible(feedback)
+        if new == old.feedback:
+            raise HarnessError(f"row {number} already has {old.exact} and {old.misplaced}")
+        earned = set(range(number + 1, rows + 1)) - self._replaced
+        self._replaced |= earned
+        self.guesses_left += len(earned)
+        self.history = (*self.history[: number - 1], Row(old.guess, *new), *self.history[number:])
+        if self.candidates is not None:
+            self.candidates = fitting(self.variant.secrets, self.history)
+        self.turns.append(Turn("correction", number, old.guess, *new, self._left(), None))
+        if self.outcome in ("won", "lost", "unfinished"):
+            if any(row.exact == self.variant.length for row in self.history):
+                self.outcome = "won"
+            else:
+                self.outcome = "unfinished" if self.guesses_left else "lost"
+        return len(earned)
+
+    def miscounted(self, secret: str) -> dict[int, Feedback]:
+        """The rows (from 1) whose feedback is wrong for this secret, with the right counts."""
+        return {
+            number: score(secret, row.guess)
+            for number, row in enumerate(self.history, 1)
+            if not row.fits(secret)
+        }
+
+    def stop(self, outcome: Outcome, detail: str) -> None:
+        """End the game for a reason other than its rows."""
+        self.outcome, self.detail = outcome, detail
+
+    def transcript(self, secret: str | None) -> Transcript:
+        """The record of the game so far, with the secret if it is known."""
+        return Transcript(
+            self.variant,
+            secret,
+            self.outcome,
+            self.turns,
+            len(self.history),
+            len(self._replaced),
+            self.detail,
+        )
+
+    def _left(self) -> int | None:
+        return None if self.candidates is None else len(self.candidates)
+
+    def _possible(self, feedback: Feedback) -> Feedback:
+        if feedback not in self.variant.feedbacks:
+            exact, misplaced = feedback
+            raise HarnessError(
+                f"{exact} exact and {misplaced} misplaced is impossible with "
+                f"{self.variant.length} of {self.variant.symbols}"
+            )
+        return feedback

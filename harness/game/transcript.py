@@ -1,0 +1,89 @@
+"""The record of one game."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+from harness.game.errors import printable
+from harness.game.feedback import Row
+from harness.game.variant import Variant
+
+Outcome = Literal["won", "lost", "forfeit", "error", "timeout", "crash", "void", "unfinished"]
+Kind = Literal["guess", "illegal", "correction"]
+
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+KINDS: tuple[Kind, ...] = get_args(Kind)
+FAULTS: tuple[Outcome, ...] = ("forfeit", "error", "timeout", "crash", "void")
+UNSCORED: tuple[Outcome, ...] = ("void", "unfinished")
+
+
+class Turn(NamedTuple):
+    """One entry of the log. An illegal guess names the row that it failed to fill."""
+
+    kind: Kind
+    row: int
+    guess: str
+    exact: int | None
+    misplaced: int | None
+    candidates: int | None
+    note: str | None
+
+
+@dataclass(slots=True)
+class Transcript:
+    """A game as the referee logged it. It prints as a board."""
+
+    variant: Variant
+    secret: str | None
+    outcome: Outcome
+    turns: list[Turn]
+    guesses: int
+    replacements: int = 0
+    detail: str | None = None
+
+    @property
+    def history(self) -> tuple[Row, ...]:
+        """The legal rows, as corrected."""
+        rows = {
+            turn.row: Row(turn.guess, turn.exact, turn.misplaced)
+            for turn in self.turns
+            if turn.exact is not None and turn.misplaced is not None
+        }
+        return tuple(rows.values())
+
+    def board(self) -> list[str]:
+        """The turns as lines of plain text, under a header."""
+        width = max(5, 2 * self.variant.length - 1)
+        last_word = {turn.row: at for at, turn in enumerate(self.turns) if turn.kind != "illegal"}
+        lines = [f"row  {'guess':<{width}}  exact  misplaced  codes left"]
+        for at, turn in enumerate(self.turns):
+            note = printable(turn.note or "")
+            if turn.kind == "illegal":
+                lines.append(f"  -  {printable(turn.guess):<{width}}  illegal: {note}")
+                continue
+            marks = [
+                "corrected" if turn.kind == "correction" else "",
+                "miscounted" if last_word[turn.row] != at else "",
+                note,
+            ]
+            left = "" if turn.candidates is None else f"{turn.candidates:,}"
+            lines.append(
+                f"{turn.row:>3}  {' '.join(turn.guess):<{width}}  {turn.exact:>5}  "
+                f"{turn.misplaced:>9}  {left:>10}  {'; '.join(filter(None, marks))}".rstrip()
+            )
+        return lines
+
+    def verdict(self) -> str:
+        """How the game ended, in a sentence or two."""
+        guesses = f"{self.guesses} guess{'' if self.guesses == 1 else 'es'}"
+        words = (
+            f"{self.outcome.capitalize()} {'in' if self.outcome == 'won' else 'after'} {guesses}"
+        )
+        if self.replacements:
+            words += f" ({self.replacements} granted as replacement)"
+        if self.detail:
+            words += f": {printable(self.detail).rstrip('.')}"
+        return f"{words}." + (f" The secret was {self.secret}." if self.secret else "")
+
+    def __repr__(self) -> str:
+        title = f"{printable(self.variant.name)}: {self.variant.describe()}"
+        return "\n".join([title, *self.board(), self.verdict()])

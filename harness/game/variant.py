@@ -1,0 +1,231 @@
+"""A variant: the rules of one game, and the five presets."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from harness.game.board import Board, board_of
+from harness.game.codes import Codes
+from harness.game.errors import IllegalCode, RuleError, did_you_mean, printable
+from harness.game.feedback import Feedback
+from harness.game.symbols import DASHES, read_symbols
+
+MAX_LENGTH = 15  # so that both counts of a feedback fit into one byte
+MAX_GUESSES = 10_000
+MAX_CODES = 10**18
+
+
+@dataclass(frozen=True)
+class Miscount:
+    """How often a row's feedback is wrong, and how many rows later the mistake is found."""
+
+    rate: float
+    found_after: int = 2
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.rate <= 1:
+            raise RuleError(f"miscount: rate is from 0 to 1, not {self.rate}.", "miscount")
+        if self.found_after < 0:
+            raise RuleError("miscount: found_after is a number of rows, 0 or more.", "miscount")
+
+
+@dataclass(frozen=True, init=False)
+class Variant:
+    """The rules of a game. Two variants with the same rules are equal, whatever their names."""
+
+    symbols: str
+    length: int
+    repeats: bool
+    guess_repeats: bool
+    leading_zero: bool
+    hard_mode: bool
+    max_guesses: int
+    miscount: Miscount | None
+    adaptive: bool
+    name: str = field(compare=False)
+
+    def __init__(
+        self,
+        symbols: str | Iterable[object],
+        length: int,
+        *,
+        repeats: bool = False,
+        guess_repeats: bool | None = None,
+        leading_zero: bool = True,
+        hard_mode: bool = False,
+        max_guesses: int = 10,
+        miscount: Miscount | Mapping[str, Any] | None = None,
+        adaptive: bool = False,
+        name: str = "",
+    ) -> None:
+        alphabet = read_symbols(symbols)
+        vars(self).update(
+            symbols=alphabet,
+            length=length,
+            repeats=repeats,
+            guess_repeats=repeats if guess_repeats is None else guess_repeats,
+            leading_zero=leading_zero,
+            hard_mode=hard_mode,
+            max_guesses=max_guesses,
+            miscount=Miscount(**miscount) if isinstance(miscount, Mapping) else miscount,
+            adaptive=adaptive,
+            name=name or f"{length}-of-{len(alphabet)}",
+        )
+        self._check_rules()
+
+    def _check_rules(self) -> None:
+        for key, most in (("length", MAX_LENGTH), ("max_guesses", MAX_GUESSES)):
+            value = getattr(self, key)
+            if not isinstance(value, int) or not 1 <= value <= most:
+                raise RuleError(f"{key} is a whole number from 1 to {most:,}, not {value!r}.", key)
+        if not self.repeats and self.length > len(self.symbols):
+            raise RuleError(
+                f"length {self.length} needs {self.length} different symbols, and there are only "
+                f"{len(self.symbols)}. Add symbols, shorten the code or allow repeats.",
+                "length",
+            )
+        if self.repeats and not self.guess_repeats:
+            raise RuleError(
+                "a secret with repeats could never be guessed without them. "
+                "Remove guess_repeats: false.",
+                "guess_repeats",
+            )
+        for key in ("hard_mode", "adaptive"):
+            if self.miscount and getattr(self, key):
+                raise RuleError(
+                    f"miscount cannot go with {key}, which relies on all feedback being true. "
+                    "Remove one of them.",
+                    "miscount",
+                )
+        if self.board.size > MAX_CODES:
+            raise RuleError(
+                f"this board has more than {MAX_CODES:.0e} codes. Use a shorter length or fewer "
+                "symbols.",
+                "length",
+            )
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """The rule keys as plain data, from which `Variant(**rules)` makes an equal variant."""
+        return {key: value for key, value in asdict(self).items() if key != "name"}
+
+    def replace(self, **changes: Any) -> "Variant":
+        """This variant with some rules changed. `guess_repeats` keeps following `repeats`."""
+        rules = {**self.rules, "name": self.name}
+        for key in changes:
+            if key not in rules:
+                raise RuleError(f'a variant has no key "{key}".{did_you_mean(key, rules)}', key)
+        if self.guess_repeats == self.repeats:
+            rules["guess_repeats"] = None
+        return Variant(**{**rules, **changes})
+
+    @cached_property
+    def board(self) -> Board:
+        return board_of(self.symbols, self.length, self.guess_repeats, self.leading_zero)
+
+    @property
+    def listable(self) -> bool:
+        """Whether the board is small enough to list, so that candidates can be known."""
+        return self.board.listable
+
+    @cached_property
+    def guesses(self) -> Codes:
+        """Every legal guess, in code order. Length and indexing work on a board of any size."""
+        return Codes(self.board)
+
+    @cached_property
+    def secrets(self) -> Codes:
+        """Every legal secret, in code order. Length and indexing work on a board of any size."""
+        if self.repeats == self.guess_repeats:
+            return self.guesses
+        if not self.listable:
+            return Codes(board_of(self.symbols, self.length, False, self.leading_zero))
+        ordered = np.sort(self.board.digits, axis=1)
+        return Codes(self.board, np.flatnonzero((ordered[:, 1:] != ordered[:, :-1]).all(axis=1)))
+
+    @cached_property
+    def feedbacks(self) -> tuple[Feedback, ...]:
+        """The feedback classes, by exact and then misplaced. The last one is the win."""
+        # Two codes of distinct symbols from a small alphabet cannot help sharing some.
+        shared = 0 if self.guess_repeats else 2 * self.length - len(self.symbols)
+        return tuple(
+            Feedback(exact, misplaced)
+            for exact in range(self.length + 1)
+            for misplaced in range(max(0, shared - exact), self.length - exact + 1)
+            if (exact, misplaced) != (self.length - 1, 1)
+        )
+
+    @cached_property
+    def _typed(self) -> dict[int, str | None]:
+        table: dict[int, str | None] = dict.fromkeys(map(ord, DASHES + ","))
+        for symbol in self.symbols:
+            table |= {
+                ord(case): symbol for case in (symbol.lower(), symbol.upper()) if not case[1:]
+            }
+        return table | {ord(symbol): symbol for symbol in self.symbols}
+
+    def tidy(self, typed: str) -> str:
+        """A typed code in the alphabet's own case, without spaces, commas or dashes."""
+        return "".join(typed.translate(self._typed).split())
+
+    def read_guess(self, typed: object) -> str:
+        """The legal guess that `typed` spells. Raises `HarnessError` with the reason if none."""
+        if type(typed) is str and self.board.index(typed) is not None:
+            return typed
+        return self._read(typed, self.guess_repeats)
+
+    def read_secret(self, typed: object) -> str:
+        """The legal secret that `typed` spells. Raises `HarnessError` with the reason if none."""
+        if self.repeats == self.guess_repeats:
+            return self.read_guess(typed)
+        return self._read(typed, self.repeats)
+
+    def _read(self, typed: object, repeats: bool) -> str:
+        if not isinstance(typed, str):
+            found = "None" if typed is None else type(typed).__name__
+            raise IllegalCode(f'a code is text such as "{self.guesses[0]}", not {found}')
+        code = self.tidy(typed[:1000])
+        for symbol in code:
+            if symbol not in self.symbols:
+                raise IllegalCode(f'"{printable(symbol)}" is not one of the symbols {self.symbols}')
+        if len(code) != self.length or len(typed) > 1000:
+            found = "more" if len(typed) > 1000 else str(len(code))
+            raise IllegalCode(f"a code has {self.length} symbols, and this has {found}")
+        for symbol in code:
+            if not repeats and code.count(symbol) > 1:
+                raise IllegalCode(f"{symbol} is repeated, and repeats are not allowed")
+        if not self.leading_zero and code[0] == "0":
+            raise IllegalCode("a code may not start with 0")
+        return code
+
+    def describe(self) -> str:
+        """The rules in one line."""
+        repeats = "repeats in guesses only" if self.guess_repeats else "no repeats"
+        words = [
+            f"{self.length} of {self.symbols}",
+            "repeats allowed" if self.repeats else repeats,
+            "" if self.leading_zero else "no leading 0",
+            "hard mode" if self.hard_mode else "",
+            "adaptive" if self.adaptive else "",
+            f"{self.miscount.rate * 100:g}% miscounts" if self.miscount else "",
+            f"{self.max_guesses} guess{'es' if self.max_guesses > 1 else ''}",
+        ]
+        return ", ".join(filter(None, words))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Variant":
+        return self
+
+
+PRESETS = (
+    Variant("A-F", 4, max_guesses=8, name="letters"),
+    Variant("A-D", 4, max_guesses=8, name="gentle"),
+    Variant("0-9", 4, name="digits"),
+    Variant("1-6", 4, repeats=True, name="mastermind"),
+    Variant("1-8", 5, repeats=True, max_guesses=12, name="super-mastermind"),
+)

@@ -1,0 +1,96 @@
+"""What a solver is shown: one game's view, or a batch of many games."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from harness.game.board import Array
+from harness.game.codes import Codes
+from harness.game.errors import printable
+from harness.game.feedback import Row
+from harness.game.rng import Rng, Streams
+from harness.game.variant import Variant
+
+
+def fitting(codes: Codes, history: Sequence[Row]) -> Codes:
+    """The codes that fit every row."""
+    for row in history:
+        codes = codes.fitting(*row)
+    return codes
+
+
+class View:
+    """The variant and the feedback so far. Nothing here leads to the secret.
+
+    A strategy that wraps another can make a view of its own: `View(variant, rows, rng)`.
+    """
+
+    __slots__ = ("_candidates", "guesses_left", "history", "noted", "rejected", "rng", "variant")
+
+    def __init__(
+        self,
+        variant: Variant,
+        history: Sequence[Row] = (),
+        rng: random.Random | None = None,
+        guesses_left: int | None = None,
+        rejected: str | None = None,
+        _candidates: Codes | None = None,
+    ) -> None:
+        self.variant = variant
+        self.history = tuple(history)
+        self.rng = Rng() if rng is None else rng
+        self.guesses_left = (
+            variant.max_guesses - len(history) if guesses_left is None else guesses_left
+        )
+        self.rejected = rejected
+        self.noted: str | None = None
+        self._candidates = _candidates
+
+    @property
+    def candidates(self) -> Codes:
+        """The secrets that fit all feedback so far, in code order."""
+        if self._candidates is None:
+            self._candidates = fitting(self.variant.secrets, self.history)
+        return self._candidates
+
+    @property
+    def legal_guesses(self) -> Codes:
+        """The guesses that the referee would take now: in hard mode, those that fit."""
+        if not self.variant.hard_mode:
+            return self.variant.guesses
+        if self.variant.repeats == self.variant.guess_repeats:
+            return self.candidates
+        return fitting(self.variant.guesses, self.history)
+
+    def note(self, text: object) -> None:
+        """Give a reason for this guess. It is logged when the config says `explain: true`."""
+        self.noted = printable(str(text) if self.noted is None else f"{self.noted}; {text}")
+
+    def __repr__(self) -> str:
+        rows = ", ".join(f"{guess} {exact}/{misplaced}" for guess, exact, misplaced in self.history)
+        return f"<View of {self.variant.name}: {rows or 'no rows yet'}>"
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The same turn of many unfinished games. Codes are their places in `variant.guesses`."""
+
+    variant: Variant
+    guesses: Array
+    """Games by rows played so far; `exact` and `misplaced` have the same shape."""
+    exact: Array
+    misplaced: Array
+    candidate_counts: Array
+    """How many candidates each game has."""
+    rng: Streams
+    """`rng.randrange(stops)` and `rng.random()` draw once for every game."""
+    _candidates: Array
+    _starts: Array
+
+    def __len__(self) -> int:
+        return len(self.candidate_counts)
+
+    def candidate(self, at: Array | int) -> Array:
+        """`view.candidates[at]` of each game; `at` is one place for all, or one for each."""
+        found: Array = self._candidates[self._starts + at % self.candidate_counts]
+        return found

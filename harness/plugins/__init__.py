@@ -1,0 +1,1 @@
+"""Finding strategies: hooks, the registry, parameters and checks."""

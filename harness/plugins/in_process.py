@@ -1,0 +1,76 @@
+"""Using a strategy in this very process, where exceptions and breakpoints reach the caller."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from harness.game.errors import HarnessError
+from harness.game.play import Adaptive, Source, hide, play
+from harness.game.referee import Referee
+from harness.game.rng import Rng, stream_key
+from harness.game.strategy import AdaptiveCodemaker, Codemaker
+from harness.game.transcript import Transcript
+from harness.game.variant import Variant
+from harness.plugins import registry
+from harness.plugins.spec import CodemakerSpec, SolverSpec, Spec
+from harness.search.asking import Asker
+from harness.search.tree import DecisionTree
+
+T = TypeVar("T", bound=Spec[Any])
+
+
+@contextmanager
+def engaged(kind: type[T], entry: Any, variant: Variant) -> Iterator[T]:
+    """The spec of a strategy that can play `variant`. One that is made here is released after."""
+    spec = kind.of(entry)
+    if reason := spec.unsupported(variant):
+        raise HarnessError(f'the {spec.kind} "{spec.label}" cannot play {variant.name}: {reason}.')
+    try:
+        yield spec
+    finally:
+        if spec is not entry:
+            spec.release()
+
+
+def source_of(codemaker: Codemaker, variant: Variant, seed: int, number: int = 0) -> Source:
+    """The feedback of one game against this codemaker; `number` tells its secrets apart."""
+    rng = Rng(stream_key(seed, "codemaker"), number)
+    rng.number = number
+    if isinstance(codemaker, AdaptiveCodemaker):
+        return Adaptive(codemaker.answer, rng)
+    return hide(variant, codemaker.secret(variant, rng), Rng(stream_key(seed, "miscount"), number))
+
+
+def play_game(
+    solver: Any,
+    secret: str | None = None,
+    variant: str | Variant = "letters",
+    *,
+    codemaker: Any = "random",
+    seed: int = 0,
+) -> Transcript:
+    """Play one game here and now, and return its transcript, which prints as a board.
+
+    `solver` and `codemaker` may be a name, a config entry, a class, an instance or a spec. The
+    codemaker is asked only if there is no `secret`. A strategy's exception is not caught.
+    """
+    rules = registry.variant(variant)
+    with engaged(SolverSpec, solver, rules) as spec:
+        referee, rng = Referee(rules), Rng(stream_key(seed, "solver"))
+        if secret is not None:
+            source = hide(rules, secret, Rng(stream_key(seed, "miscount")))
+            return play(referee, spec.create(rules).guess, source, rng)
+        with engaged(CodemakerSpec, codemaker, rules) as maker:
+            source = source_of(maker.create(rules), rules, seed)
+            return play(referee, spec.create(rules).guess, source, rng)
+
+
+def decision_tree(solver: Any, variant: str | Variant = "letters") -> DecisionTree:
+    """A deterministic solver's guess after every history, with true feedback throughout."""
+    rules = registry.variant(variant)
+    with engaged(SolverSpec, solver, rules) as spec:
+        if not spec.create(rules).deterministic:
+            raise HarnessError(
+                f'the solver "{spec.label}" is not deterministic, so it has no tree.'
+            )
+        return Asker(lambda: spec.create(rules), rules).grow()

@@ -1,0 +1,80 @@
+"""A strategy's parameters: its constructor's keywords, checked against their annotations."""
+
+import inspect
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_type_hints
+
+from harness.game.errors import HarnessError, describe
+from harness.plugins.values import Invalid, Problem, by_known_key, convert, plain
+
+REQUIRED = inspect.Parameter.empty
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    annotation: Any
+    default: Any
+
+
+def parameters_of(cls: type) -> dict[str, Parameter]:
+    """The constructor's keywords, with those of its bases where it passes `**keywords` on."""
+    found: dict[str, Parameter] = {}
+    for owner in cls.__mro__[:-1]:
+        if "__init__" not in vars(owner):
+            continue
+        constructor = vars(owner)["__init__"]
+        declared = list(inspect.signature(constructor).parameters.values())[1:]
+        for each in declared:
+            if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY):
+                annotation = _annotation(each, owner)
+                found.setdefault(each.name, Parameter(each.name, annotation, each.default))
+        if not any(each.kind is each.VAR_KEYWORD for each in declared):
+            break
+    return found
+
+
+def _annotation(parameter: inspect.Parameter, owner: type) -> Any:
+    if parameter.annotation is parameter.empty:
+        return str if isinstance(parameter.default, str) else Any
+    holder = type("Holder", (), {"__annotations__": {"value": parameter.annotation}})
+    scope = getattr(vars(owner)["__init__"], "__globals__", {})
+    try:
+        scope = {**vars(sys.modules.get(owner.__module__, sys)), **scope}
+        return get_type_hints(holder, scope, include_extras=True)["value"]
+    except Exception:  # a name imported only for type checkers
+        return Any
+
+
+def validate(
+    cls: type, given: Mapping[Any, Any], owner: str, at: object, context: Any, folder: Path
+) -> tuple[dict[str, Any], list[str]]:
+    """The constructor's arguments, and which of them were given. Paths start from `folder`."""
+    declared, problems = parameters_of(cls), list[Problem]()
+    found = by_known_key(given, declared, owner, problems)
+    arguments = {}
+    for name, parameter in declared.items():
+        key, value = found.get(name, (at, parameter.default))
+        if value is REQUIRED:
+            problems.append(Problem(at, f'{owner} needs the parameter "{name}".'))
+        elif name in found or isinstance(value, Path) or _names_a_strategy(parameter):
+            try:
+                converted = convert(parameter.annotation, value, name, key, context)
+                arguments[name] = folder / converted if isinstance(converted, Path) else converted
+            except Invalid as invalid:
+                problems += invalid.problems
+            except Exception as error:
+                cause = str(error) if isinstance(error, HarnessError) else describe(error)
+                problems.append(Problem(key, f"{name}: cannot check {plain(value)!r}: {cause}"))
+    if problems:
+        raise Invalid(problems)
+    return arguments, [name for name in declared if name in found]
+
+
+def _names_a_strategy(parameter: Parameter) -> bool:
+    """Whether a default such as "minimax" stands for a spec, as it would in a config."""
+    written = isinstance(parameter.default, str | tuple | list | dict)
+    return written and "harness.plugins.spec." in repr(parameter.annotation)

@@ -1,0 +1,229 @@
+"""The registry: every solver, codemaker and variant on offer, and where each came from."""
+
+import inspect
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import pluggy
+
+from harness.game.errors import HarnessError, describe, did_you_mean, fold, printable
+from harness.game.strategy import AdaptiveCodemaker, Codemaker, Solver
+from harness.game.variant import PRESETS, Variant
+from harness.plugins import hooks
+from harness.plugins.files import SourceFile, detached, import_file, plugin_files, why_broken
+from harness.search.ranking import RankingSolver
+
+Kind: TypeAlias = Literal["solver", "codemaker", "variant"]
+KINDS: tuple[Kind, ...] = ("solver", "codemaker", "variant")
+BUILTIN = "builtin"
+
+_BASES = {"solver": Solver, "codemaker": Codemaker}
+# A class must define one of the methods that go with the first of these bases that it has.
+_NEEDED = (
+    (RankingSolver, ("cost", "part_cost", "guess")),
+    (Solver, ("guess",)),
+    (AdaptiveCodemaker, ("answer",)),
+    (Codemaker, ("secret", "weights")),
+)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A strategy class or a variant, as one source offers it."""
+
+    kind: Kind
+    name: str
+    source: str
+    value: Any
+    file: Path | None = None
+    guest: bool = False
+    """It came with a `from:` file, and so yields its bare name to any other source."""
+
+    @property
+    def qualified(self) -> str:
+        return f"{self.source}:{self.name}"
+
+    @property
+    def summary(self) -> str:
+        """One line that says what it is."""
+        return self.value.describe() if isinstance(self.value, Variant) else summary_of(self.value)
+
+
+def summary_of(cls: type) -> str:
+    """The first line of a class's own docstring."""
+    return inspect.cleandoc(str(cls.__doc__ or "")).partition("\n")[0]
+
+
+class _Presets:
+    @hooks.hookimpl
+    def harness_variants(self) -> Iterable[Variant]:
+        return PRESETS
+
+
+class Registry:
+    """The built-ins and installed plugins, and any files that are added."""
+
+    def __init__(self, files: Iterable[Path | str] = ()) -> None:
+        self.offers: list[Offer] = []
+        self.broken: dict[str, str] = {}
+        """Installed plugins that could not be loaded, with the reason."""
+        self.sources: dict[str, SourceFile] = {}
+        """The added files and the neighbours that they import, by module name."""
+        self._manager = pluggy.PluginManager(hooks.PROJECT)
+        self._manager.add_hookspecs(hooks)
+        self._register(_Presets(), BUILTIN)
+        self._add_installed()
+        for path in files:
+            for file in plugin_files(Path(path).resolve()):
+                try:
+                    self.add_file(SourceFile.read(file))
+                except HarnessError as error:
+                    raise HarnessError(f"{file}: {error}") from error
+
+    def _add_installed(self) -> None:
+        # One by one: pluggy's own loader stops at a broken plugin and drops a second of a name.
+        points = sorted(entry_points(group=hooks.PROJECT), key=lambda each: (each.name, each.value))
+        for point in points:
+            source = point.name
+            shared = sum(each.name == source for each in points) > 1
+            if shared and point.dist and point.module != "_harness_strategies":
+                source = point.dist.name
+            try:
+                self._register(point.load(), source)
+            except (Exception, SystemExit) as error:
+                self.broken[source] = why_broken(error)
+
+    def add_file(self, source: SourceFile, guest: bool = False) -> list[Offer]:
+        """Import a file and return what it offers. Raises `HarnessError` if it is broken."""
+        if source.module not in self.sources:
+            taken = {fold(offer.source) for offer in self.offers}
+            parts = source.path.with_suffix("").parts
+            names = ("/".join(parts[-count:]) for count in range(1, len(parts) + 1))
+            name = next((each for each in names if fold(each) not in taken), source.module)
+            try:
+                with detached():
+                    module, neighbours = import_file(source)
+                    self._register(module, name, source.path, guest)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
+                raise HarnessError(why_broken(error, source.path)) from error
+            self.sources |= {each.module: each for each in (source, *neighbours)}
+        return [offer for offer in self.offers if offer.file == source.path]
+
+    def _register(
+        self, plugin: object, source: str, file: Path | None = None, guest: bool = False
+    ) -> None:
+        if self._manager.is_registered(plugin):
+            return
+        known, keep = [name for name in vars(hooks) if name.startswith("harness_")], False
+        try:
+            self._manager.register(plugin, f"{source} {id(plugin)}")
+            for name in dir(plugin):
+                marked = self._manager.parse_hookimpl_opts(plugin, name)
+                hook = marked and (marked.get("specname") or name)
+                if marked and hook not in known and not marked.get("optionalhook"):
+                    raise HarnessError(f'there is no hook "{hook}".{did_you_mean(name, known)}')
+            self._manager.check_pending()
+            self.offers += [
+                Offer(kind, name, source, value, file, guest)
+                for kind in KINDS
+                for name, value in self._collect(plugin, kind).items()
+            ]
+            keep = not guest  # a guest's code runs in workers only, once it is imported
+        finally:
+            if not keep and self._manager.is_registered(plugin):
+                self._manager.unregister(plugin)
+
+    def _collect(self, plugin: object, kind: Kind) -> dict[str, Any]:
+        hook, found = f"harness_{kind}s", dict[str, Any]()
+        others = [each for each in self._manager.get_plugins() if each is not plugin]
+        for values in self._manager.subset_hook_caller(hook, others)():
+            for value in values if isinstance(values, Iterable) else [values]:
+                name = _checked_name(kind, value, hook)
+                twin = next((found[each] for each in found if fold(each) == fold(name)), value)
+                if twin is not value:
+                    raise HarnessError(f'two of its {kind}s are named "{name}". Rename one.')
+                found[name] = value
+        return found
+
+    def of_kind(self, kind: Kind) -> list[Offer]:
+        return [offer for offer in self.offers if offer.kind == kind]
+
+    def find(self, kind: Kind, name: str) -> Offer:
+        """The one offer with this bare or qualified name."""
+        offers = self.of_kind(kind)
+        found = [each for each in offers if fold(name) in (fold(each.name), fold(each.qualified))]
+        found = [each for each in found if not each.guest] or found
+        if len({id(each.value) for each in found}) == 1:
+            return found[0]
+        name = printable(name, 80)
+        if found:
+            choices = " or ".join(f'"{each.qualified}"' for each in found)
+            raise HarnessError(f'there are {len(found)} {kind}s named "{name}". Write {choices}.')
+        names = [each.qualified if ":" in name else each.name for each in offers]
+        broken = "".join(
+            f' It may belong to the installed plugin "{source}", which is broken: {reason}.'
+            for source, reason in self.broken.items()
+        )
+        raise HarnessError(
+            f'no {kind} "{name}".{did_you_mean(name, names)} '
+            f'"harness list {kind}s" shows them all.{broken}'
+        )
+
+    def warnings(self) -> list[str]:
+        """A sentence for each installed plugin that is broken."""
+        return [
+            f'The installed plugin "{source}" is broken and was skipped: {reason}'
+            for source, reason in self.broken.items()
+        ]
+
+    def announce(self, run: object) -> list[str]:
+        """Call every `harness_run_finished`, and return a sentence for each that failed."""
+        failures = []
+        for hook in reversed(self._manager.hook.harness_run_finished.get_hookimpls()):
+            others = [each for each in self._manager.get_plugins() if each is not hook.plugin]
+            try:
+                self._manager.subset_hook_caller("harness_run_finished", others)(run=run)
+            except (Exception, SystemExit) as error:
+                source = hook.plugin_name.rpartition(" ")[0]
+                failures.append(f'harness_run_finished of "{source}" failed: {describe(error)}')
+                logging.getLogger("harness.plugins").exception(failures[-1])
+        return failures
+
+
+def _checked_name(kind: Kind, value: object, hook: str) -> str:
+    if kind == "variant":
+        if not isinstance(value, Variant):
+            raise HarnessError(
+                f"{hook} must return a list of Variant, not of {type(value).__name__}"
+            )
+        return value.name
+    base = _BASES[kind]
+    if not (isinstance(value, type) and issubclass(value, base)):
+        found = value.__name__ if isinstance(value, type) else f"a {type(value).__name__} instance"
+        raise HarnessError(f"{hook} must return subclasses of {base.__name__}, not {found}")
+    parent, methods = next(each for each in _NEEDED if issubclass(value, each[0]))
+    if all(getattr(value, method) is getattr(parent, method) for method in methods):
+        raise HarnessError(f"{value.__name__} must define {' or '.join(methods)}")
+    name = getattr(value, "name", "")
+    if not isinstance(name, str) or not name.strip():
+        raise HarnessError(f'{value.__name__} has no name. Add: name = "{value.__name__.lower()}"')
+    return printable(name.strip(), 100)
+
+
+@cache
+def installed() -> Registry:
+    """The built-ins and installed plugins, loaded once."""
+    return Registry()
+
+
+def variant(name: str | Variant = "letters", **overrides: Any) -> Variant:
+    """A preset, or an installed plugin's variant, with any of its rules changed."""
+    found: Variant = name if isinstance(name, Variant) else installed().find("variant", name).value
+    return found.replace(**overrides) if overrides else found

@@ -1,0 +1,1 @@
+"""Ranking guesses, symmetry and decision trees, with their compiled kernels."""

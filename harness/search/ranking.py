@@ -1,0 +1,243 @@
+"""The base of greedy solvers: rank every legal guess by how it splits the candidates."""
+
+from collections.abc import Sequence
+from functools import cache
+from types import ModuleType
+from typing import ClassVar, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from harness.game.board import Array
+from harness.game.codes import Codes
+from harness.game.errors import HarnessError, IllegalCode
+from harness.game.feedback import Row, to_byte
+from harness.game.strategy import Solver, overrides
+from harness.game.variant import Variant
+from harness.game.view import View
+from harness.search.layout import blocks_of
+from harness.search.native import loading
+from harness.search.partition import sizes_by_index
+from harness.search.tree import DecisionTree
+from harness.search.workspace import (
+    DEPTH,
+    FEEDBACK,
+    GUESS,
+    PARENT,
+    STOP,
+    TIE,
+    Rule,
+    Workspace,
+    new_workspace,
+    rules_of,
+)
+
+MAX_RANKED = 2_100_000  # 7 of 8 with repeats
+MAX_RANKED_IN_FULL = 120_000  # random ties need every guess ranked, with no shortcut
+_REMEMBERED_BYTES = 64_000_000
+
+
+@cache
+def greedy_kernels() -> ModuleType:
+    with loading():
+        from harness.search import greedy
+    return greedy
+
+
+@cache
+def _symmetry_kernels() -> ModuleType:
+    with loading():
+        from harness.search import symmetry
+    return symmetry
+
+
+class RankingSolver(Solver):
+    """Plays the guess of least cost. Ties go to a candidate, then to the first in code order.
+
+    A subclass defines `cost`, or, for compiled speed, `part_cost`.
+    """
+
+    opening: str | None = None
+    candidates_only: bool = False
+    ties: Literal["first", "random"] = "first"
+    deterministic = True
+
+    combine: ClassVar[Literal["sum", "max"]] = "sum"
+    """How the costs of a guess's parts make its cost."""
+
+    def __init__(
+        self,
+        opening: str | None = None,
+        candidates_only: bool = False,
+        ties: Literal["first", "random"] = "first",
+    ) -> None:
+        self.opening, self.candidates_only, self.ties = opening, candidates_only, ties
+        if ties == "random":
+            self.deterministic = False
+
+    def part_cost(self, sizes: Array) -> ArrayLike:
+        """The cost of a part of each size, element by element."""
+        raise NotImplementedError(f"{type(self).__name__} must define cost(self, sizes)")
+
+    def cost(self, sizes: Array) -> ArrayLike:
+        """One cost for each row of `sizes`, which is guesses by feedback classes."""
+        costs = np.asarray(self.part_cost(sizes))
+        combined: Array = costs.max(axis=1) if self.combine == "max" else costs.sum(axis=1)
+        return combined
+
+    def unsupported(self, variant: Variant) -> str | None:
+        limit = MAX_RANKED_IN_FULL if self.ties == "random" else MAX_RANKED
+        if len(variant.guesses) > limit:
+            return (
+                f"it ranks every guess, and this board has {len(variant.guesses):,} (the limit is "
+                f'{limit:,}). The solver "sampler" ranks a sample'
+            )
+        try:
+            if self.opening is not None:
+                variant.read_guess(self.opening)
+        except IllegalCode as error:
+            return f'its opening "{self.opening}" is illegal there: {error}'
+        return None
+
+    def guess(self, view: View) -> str:
+        variant = view.variant
+        if self.opening is not None and not view.history:
+            return variant.read_guess(self.opening)
+        if not view.candidates:
+            raise HarnessError("no code fits the feedback, so there is nothing to rank")
+        best = _ranker(self, variant).best(self, view)
+        guess = variant.guesses[int(view.rng.choice(best) if self.ties == "random" else best[0])]
+        left = len(view.candidates)
+        role = "could be the secret" if guess in view.candidates else "only a probe"
+        view.note(f"best split of {left:,} codes; {role}" if left > 1 else "the only code left")
+        return guess
+
+
+class Ranker:
+    """Ranks guesses on one variant by one rule, and remembers its answers."""
+
+    def __init__(self, solver: RankingSolver, variant: Variant) -> None:
+        self.variant = variant
+        self.rule = _compiled_rule(solver, variant)
+        self._known: dict[tuple[Row, ...], Array] = {}
+        self._room = _REMEMBERED_BYTES
+
+    def best(self, solver: RankingSolver, view: View) -> Array:
+        """The guesses of least cost; with `ties: first`, at least the first of them."""
+        best = self._known.get(view.history)
+        if best is None:
+            if self.rule is not None:
+                best = self.grow(view.history, view.candidates, 1).guesses
+            else:
+                best = self._rank(solver, view)
+            if self._room > 0:
+                self._room -= best.nbytes + 500
+                self._known[view.history] = best
+        return best
+
+    def _rank(self, solver: RankingSolver, view: View) -> Array:
+        candidates = view.candidates.indexes
+        if len(candidates) == 1:
+            return candidates
+        if solver.candidates_only:
+            pool = candidates
+        elif solver.ties == "random":
+            pool = view.legal_guesses.indexes
+        else:
+            pool = self._representatives(view)
+        costs = np.concatenate(
+            [
+                _checked_costs(
+                    solver, sizes_by_index(self.variant, candidates, pool[at : at + 65536])
+                )
+                for at in range(0, len(pool), 65536)
+            ]
+        )
+        least = costs.min()
+        tied = pool[costs <= least + (TIE * abs(least) if np.isfinite(least) else 0)]
+        possible = tied[np.isin(tied, candidates)]
+        best: Array = possible if len(possible) else tied
+        return best
+
+    def _workspace(self, history: Sequence[Row], candidates: int, more: int) -> Workspace:
+        work = new_workspace(self.variant, candidates, len(history) + more)
+        for at, (guess, exact, misplaced) in enumerate(history):
+            work.played[at] = self.variant.guesses.index(guess)
+            work.answers[at] = to_byte(exact, misplaced)
+        return work
+
+    def _representatives(self, view: View) -> Array:
+        variant, work = self.variant, self._workspace(view.history, 0, 0)
+        out = np.empty(len(variant.guesses), np.int64)
+        found = _symmetry_kernels().representatives(
+            variant.board.digits,
+            blocks_of(variant),
+            rules_of(variant),
+            work.played,
+            work.answers,
+            view.candidates.indexes.copy(),
+            work.tests,
+            out,
+        )
+        return out[:found]
+
+    def grow(
+        self, history: Sequence[Row], candidates: Codes, rows: int, opening: str | None = None
+    ) -> DecisionTree:
+        """The tree after `history`, at most `rows` deep, by the compiled rule."""
+        variant, order = self.variant, candidates.indexes.copy()
+        work = self._workspace(history, len(order), rows)
+        nodes = np.zeros((1 if rows == 1 else 2 * len(order) + 1, 6), np.int64)
+        nodes[0, PARENT], nodes[0, STOP], nodes[0, DEPTH] = -1, len(order), len(history)
+        nodes[0, GUESS] = -1 if opening is None else variant.guesses.index(opening)
+        fixed = variant.board.digits, blocks_of(variant), rules_of(variant), self.rule, work, order
+        node, count = 0, 1
+        while node < count:  # in slices, so that Ctrl-C is heard
+            node, count = greedy_kernels().grow(
+                *fixed, nodes, node, count, len(history) + rows, 4096
+            )
+        columns = (nodes[:count, each].astype(np.int32) for each in (PARENT, FEEDBACK, GUESS))
+        parents, feedback, guesses = columns
+        return DecisionTree(variant, parents, feedback, guesses)
+
+
+def _checked_costs(solver: RankingSolver, sizes: Array) -> Array:
+    costs = np.asarray(solver.cost(sizes), dtype=np.float64)
+    if costs.shape != (len(sizes),) or np.isnan(costs).any():
+        raise HarnessError(
+            f"cost(sizes) must give one number for each of the {len(sizes)} rows of sizes, and no "
+            "NaN. Reduce with axis=1, and mind the empty parts."
+        )
+    return costs
+
+
+def _compiled_rule(solver: RankingSolver, variant: Variant) -> Rule | None:
+    """The solver's rule as the kernels take it, if their shortcuts are sound for it."""
+    if overrides(solver, "cost", RankingSolver) or solver.ties == "random":
+        return None
+    costs = np.array(solver.part_cost(np.arange(len(variant.secrets) + 2)), np.float64)
+    steps, worst_part = np.diff(costs), solver.combine == "max"
+    convex = worst_part or (np.diff(steps) >= 0).all()
+    if costs[0] != 0 or not np.isfinite(costs).all() or (steps < 0).any() or not convex:
+        return None
+    all_fit = variant.hard_mode and variant.repeats == variant.guess_repeats
+    return Rule(costs, worst_part, bool(solver.candidates_only or all_fit), len(variant.feedbacks))
+
+
+def _ranker(solver: RankingSolver, variant: Variant) -> Ranker:
+    """The ranker that all games of this entrant share, unless its rule may change in a game."""
+    steady = solver.deterministic or solver.ties == "random"
+    if not steady or overrides(solver, "guess", RankingSolver):
+        return Ranker(solver, variant)
+    ranker = solver._shared.get(Ranker)
+    if not isinstance(ranker, Ranker) or ranker.variant != variant:
+        ranker = solver._shared[Ranker] = Ranker(solver, variant)
+    return ranker
+
+
+def compiled_ranker(solver: Solver, variant: Variant) -> Ranker | None:
+    """The solver's ranker, if kernels alone can grow its whole tree."""
+    if not isinstance(solver, RankingSolver) or overrides(solver, "guess", RankingSolver):
+        return None
+    ranker = _ranker(solver, variant)
+    return ranker if ranker.rule is not None else None

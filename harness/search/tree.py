@@ -1,0 +1,122 @@
+"""A deterministic solver written out: its guess after every history that can occur."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from harness.game.board import Array
+from harness.game.errors import HarnessError
+from harness.game.feedback import Row, to_byte
+from harness.game.variant import Variant
+from harness.search.layout import score_pairs
+
+
+class Step(NamedTuple):
+    """One row of many games that are walked through a tree together."""
+
+    games: Array  # the games that play this row
+    nodes: Array
+    feedback: Array  # as bytes
+    after: Array  # the node that each reaches, or -1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DecisionTree:
+    """Nodes in arrays. Node 0 is the opening, and a node comes after its parent.
+
+    The winning feedback leads to no node, and nor does the last row that the variant allows.
+    """
+
+    variant: Variant
+    parents: Array
+    """Each node's parent, or -1."""
+    feedback: Array
+    """The feedback byte that leads from the parent to each node."""
+    guesses: Array
+    """Each node's guess, as its place in `variant.guesses`."""
+    notes: dict[int, str] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.guesses)
+
+    @cached_property
+    def _edges(self) -> tuple[Array, Array]:
+        keys = self.parents.astype(np.int64) * 256 + self.feedback
+        order = np.argsort(keys, kind="stable")
+        return keys[order], order
+
+    def children(self, nodes: Array, feedback: Array) -> Array:
+        """The node that each feedback byte leads to from each node, or -1."""
+        keys, order = self._edges
+        wanted = nodes.astype(np.int64) * 256 + feedback
+        at = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
+        return np.where(keys[at] == wanted, order[at], -1)
+
+    def guess(self, history: Sequence[Row] = ()) -> str:
+        """The guess after these rows."""
+        node = np.zeros(1, np.int64)
+        for number, (guess, exact, misplaced) in enumerate(history, 1):
+            played = self.variant.guesses[int(self.guesses[node[0]])]
+            node = self.children(node, np.array([to_byte(exact, misplaced)]))
+            if guess != played or node[0] < 0:
+                raise HarnessError(f"row {number} ({guess} {exact}/{misplaced}) is not in the tree")
+        return self.variant.guesses[int(self.guesses[node[0]])]
+
+    def walk(self, secrets: Array) -> Iterator[Step]:
+        """Play numbered secrets through the tree, a row at a time."""
+        games, nodes = np.arange(len(secrets)), np.zeros(len(secrets), np.int64)
+        while len(games):
+            feedback = score_pairs(self.variant, secrets[games], self.guesses[nodes])
+            after = self.children(nodes, feedback)
+            yield Step(games, nodes, feedback, after)
+            games, nodes = games[after >= 0], after[after >= 0]
+
+    @cached_property
+    def costs(self) -> Array:
+        """The guesses that each of `variant.secrets` takes; the limit + 1 if it is not found."""
+        secrets = self.variant.secrets.indexes
+        costs = np.full(len(secrets), self.variant.max_guesses + 1)
+        for row, step in enumerate(self.walk(secrets), 1):
+            costs[step.games[step.feedback == to_byte(self.variant.length, 0)]] = row
+        costs[costs > self.variant.max_guesses] = self.variant.max_guesses + 1
+        return costs
+
+    @property
+    def total_guesses(self) -> int:
+        return int(self.costs.sum())
+
+    @property
+    def mean_guesses(self) -> float:
+        return self.total_guesses / len(self.costs)
+
+    @property
+    def distribution(self) -> list[int]:
+        """How many secrets are found in 1, 2, ... guesses."""
+        found = self.costs[self.costs <= self.variant.max_guesses]
+        return [int(count) for count in np.bincount(found)[1:]]
+
+    @property
+    def worst(self) -> int:
+        """The longest game that is won."""
+        return len(self.distribution)
+
+    def __repr__(self) -> str:
+        return f"<DecisionTree of {self.variant.name}: {len(self):,} nodes, opens {self.guess()}>"
+
+
+def graft(variant: Variant, pieces: Sequence[tuple[int, int, DecisionTree]]) -> DecisionTree:
+    """Join subtrees. Each hangs by a feedback byte from the root of an earlier piece (or -1)."""
+    starts = np.cumsum([0, *(len(tree) for _, _, tree in pieces)]).tolist()
+    parents = np.concatenate(
+        [tree.parents + at for (*_, tree), at in zip(pieces, starts, strict=False)]
+    )
+    feedback = np.concatenate([tree.feedback for *_, tree in pieces])
+    notes = {}
+    for (above, byte, tree), at in zip(pieces, starts, strict=False):
+        parents[at], feedback[at] = -1 if above < 0 else starts[above], byte
+        notes.update({at + node: note for node, note in tree.notes.items()})
+    guesses = np.concatenate([tree.guesses for *_, tree in pieces])
+    return DecisionTree(variant, parents, feedback, guesses, notes)

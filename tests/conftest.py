@@ -1,0 +1,56 @@
+import os
+import subprocess
+import sys
+from textwrap import dedent
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """Every test works in an empty folder, with this environment's commands on the path."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+    monkeypatch.setenv("COLUMNS", "80")
+
+
+@pytest.fixture
+def cli():
+    """Run the real command, and check its exit status."""
+
+    def run(*arguments, status=0, input="", timeout=240):
+        done = subprocess.run(
+            [sys.executable, "-m", "harness", *map(str, arguments)],
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write an indented text to a file in the test's folder."""
+
+    def write(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    return write
