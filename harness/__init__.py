@@ -3,6 +3,7 @@
 The names in `__all__` and in `harness.testing` are public. All else is private.
 """
 
+from harness.api import load, run
 from harness.game.errors import HarnessError
 from harness.game.feedback import Feedback, Row, score
 from harness.game.rng import Rng
@@ -13,6 +14,9 @@ from harness.plugins.hooks import hookimpl
 from harness.plugins.in_process import decision_tree, play_game
 from harness.plugins.registry import variant
 from harness.plugins.spec import CodemakerSpec, SolverSpec
+from harness.results import Run
+from harness.search.optimal.solving import solve
+from harness.search.optimal.value import equilibrium
 from harness.search.partition import partition_sizes
 from harness.search.ranking import RankingSolver
 from harness.search.tree import DecisionTree
@@ -30,14 +34,19 @@ __all__ = [
     "RankingSolver",
     "Rng",
     "Row",
+    "Run",
     "Solver",
     "SolverSpec",
     "Variant",
     "View",
     "decision_tree",
+    "equilibrium",
     "hookimpl",
+    "load",
     "partition_sizes",
     "play_game",
+    "run",
     "score",
+    "solve",
     "variant",
 ]

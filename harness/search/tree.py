@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -102,6 +103,19 @@ class DecisionTree:
     def worst(self) -> int:
         """The longest game that is won."""
         return len(self.distribution)
+
+    def save(self, path: str | Path) -> None:
+        """Write the tree as JSON, compressed if the name ends in `.gz`."""
+        from harness.search.optimal.tree_file import write_tree
+
+        write_tree(self, Path(path))
+
+    @staticmethod
+    def load(path: str | Path, variant: Variant | None = None) -> "DecisionTree":
+        """Read a saved tree, and check that it can play `variant` (by default, its own)."""
+        from harness.search.optimal.tree_file import read_tree
+
+        return read_tree(Path(path), variant)
 
     def __repr__(self) -> str:
         return f"<DecisionTree of {self.variant.name}: {len(self):,} nodes, opens {self.guess()}>"

@@ -1,0 +1,157 @@
+"""`harness solve`: the best strategy for a variant, or a solver's own, as a tree."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from harness.cli.options import Json, spec_of, with_variant
+from harness.cli.searching import describe, status_line
+from harness.cli.terminal import INTERRUPTED, PERFECT_PLAY, explain, say, show_table, tell
+from harness.game.board import Array
+from harness.game.errors import HarnessError
+from harness.game.strategy import odds_of
+from harness.game.variant import Variant
+from harness.plugins.in_process import decision_tree, engaged
+from harness.plugins.spec import CodemakerSpec, Scope, SolverSpec
+from harness.search.optimal.passes import Watch
+from harness.search.optimal.solving import Question, Solution
+from harness.search.optimal.tree_file import read_json
+from harness.search.tree import DecisionTree
+
+PANEL = PERFECT_PLAY
+
+
+@with_variant
+def command(
+    variant: Variant,
+    scope: Scope,
+    objective: Annotated[
+        str | None,
+        typer.Option(metavar="mean|worst", help="With worst, shorten the longest game first."),
+    ] = None,
+    prior: Annotated[
+        str | None, typer.Option(metavar="CODEMAKER", help="Reply to this codemaker's odds.")
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(min=0, help="Stop then, with the best tree so far.")
+    ] = None,
+    width: Annotated[
+        int | None, typer.Option(min=1, help="Try only this many guesses at each turn.")
+    ] = None,
+    opening: Annotated[str | None, typer.Option(metavar="CODE", help="The first guess.")] = None,
+    solver: Annotated[
+        str | None,
+        typer.Option("--solver", metavar="SOLVER", help="Take this solver's tree; do not search."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the tree: .json or .json.gz.")
+    ] = None,
+    cache: Annotated[bool, typer.Option(help="Use and keep answers in the cache folder.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Find the strategy that takes the fewest guesses, and prove it."""
+    if out is not None:
+        _check_out(out)
+    odds = None if prior is None else _odds(spec_of(CodemakerSpec, prior, scope), variant)
+    watch, solution = Watch(seconds, keep_on_interrupt=True), None
+    if solver is None:
+        question = Question(variant, odds, objective or "mean", width, opening)  # type: ignore[arg-type]
+        with status_line() as show:
+            watch.report = lambda progress: show(describe(progress))
+            solution = question.answer(watch, cache)
+        tree = solution.tree
+    elif any(each is not None for each in (objective, seconds, width, opening)):
+        raise HarnessError(
+            "--solver takes the place of the search, so --objective, --seconds, --width and "
+            '--opening do not apply. A solver takes parameters so: "{use: lookahead, width: 8}".'
+        )
+    else:
+        tree = _tree_of(spec_of(SolverSpec, solver, scope), variant)
+    figures = _figures(tree, odds, solution)
+    if as_json:
+        print(json.dumps(figures, indent=2))
+    else:
+        _show(variant, figures, solution, weighted=odds is not None)
+    if out is not None:
+        tree.save(out)
+        tell(f"Saved the tree in {out}")
+    if watch.interrupted:
+        raise typer.Exit(INTERRUPTED)
+
+
+def _check_out(out: Path) -> None:
+    """Refuse now what could not be written after a long search, or should not be."""
+    if not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
+        raise HarnessError(f"--out: {out.parent} is not a folder that can be written to.")
+    if not out.exists() or (out.is_file() and not out.stat().st_size):
+        return
+    try:
+        held = read_json(out) if out.is_file() else None
+    except HarnessError:
+        held = None
+    if not (isinstance(held, dict) and {"format", "guesses"} <= held.keys()):
+        raise HarnessError(f"--out: {out} exists and is not a saved tree. Choose another name.")
+
+
+def _odds(prior: CodemakerSpec, variant: Variant) -> Array:
+    with engaged(CodemakerSpec, prior, variant):
+        try:
+            odds = odds_of(prior.create(variant), variant)
+        finally:
+            prior.release()
+    if odds is None:
+        raise HarnessError(f'--prior: the codemaker "{prior.label}" has no weights to reply to.')
+    return odds
+
+
+def _tree_of(solver: SolverSpec, variant: Variant) -> DecisionTree:
+    try:
+        return decision_tree(solver, variant)
+    finally:
+        solver.release()
+
+
+def _figures(tree: DecisionTree, odds: Array | None, solution: Solution | None) -> dict[str, Any]:
+    mean = tree.mean_guesses if odds is None else float(tree.costs @ odds / odds.sum())
+    return {
+        "variant": tree.variant.name,
+        "secrets": len(tree.costs),
+        "wins": sum(tree.distribution),
+        "always_wins": sum(tree.distribution) == len(tree.costs),
+        "opening": tree.guess(),
+        "total_guesses": tree.total_guesses,
+        "mean_guesses": solution.mean_guesses if solution else mean,
+        "worst": tree.worst,
+        "distribution": tree.distribution,
+        "lower_bound": solution.lower_bound if solution else None,
+        "proven": bool(solution and solution.proven),
+    }
+
+
+def _show(
+    variant: Variant, figures: dict[str, Any], solution: Solution | None, weighted: bool
+) -> None:
+    secrets, limit = figures["secrets"], variant.max_guesses
+    lost = secrets - figures["wins"]
+    say(f"{variant.name}: {variant.describe()}", "bold")
+    if lost and figures["proven"]:
+        say(f"No strategy can always win within {limit} guess{'es' * (limit > 1)}.", "yellow")
+    if lost:
+        say(f"This tree misses {lost:,} of {secrets:,} secrets, which count as {limit + 1} each.")
+    say(f"Opening        {figures['opening']}")
+    say(f"Total guesses  {figures['total_guesses']} over {secrets} secrets")
+    say(f"Mean           {figures['mean_guesses']:.4f}{' at the odds of the prior' * weighted}")
+    say(f"Worst case     {figures['worst']}{' among the games won' * bool(lost)}")
+    say()
+    found = [(str(row), str(count)) for row, count in enumerate(figures["distribution"], 1)]
+    show_table(("guesses", "secrets"), found + [("lost", str(lost))] * bool(lost), words=())
+    if solution is not None:
+        say()
+        if solution.proven:
+            say("Proven optimal.", "green")
+        else:
+            bound = int(solution.lower_bound * 10_000) / 10_000
+            explain(f"Not proven optimal. No strategy has a mean below {bound:.4f}.", "yellow")

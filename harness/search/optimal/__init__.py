@@ -1,0 +1,1 @@
+"""Perfect play: the exact search, the codemaker's best reply, and trees kept in files."""

@@ -1,0 +1,56 @@
+"""The least possible mean, against which results are measured wherever it is quickly known."""
+
+from harness.game.board import Array
+from harness.game.variant import Variant
+from harness.search.optimal.passes import Watch, kernels
+from harness.search.optimal.solving import Question, out_of_reach
+
+_CODES_IN_A_SECOND = 1900  # the time grows with about the cube of the number of codes
+
+
+class _WouldCompile(BaseException):
+    """Not an `Exception`, which numba would take for a fault in the kernel."""
+
+
+def least_mean(
+    variant: Variant, odds: Array | None = None, seconds: float = 3.0, *, compile: bool = True
+) -> float | None:
+    """The mean guesses that no solver can beat at these odds, if cached or proven in `seconds`.
+
+    None if it is not quickly known, if the guess limit binds it, or if there are miscounts. An
+    attempt that ran out of time is not repeated. Without `compile`, only kernels that are already
+    compiled are used.
+    """
+    if out_of_reach(variant):
+        return None
+    question = Question(variant, odds)
+    solution = question.recall()
+    if solution is None:
+        attempt = question.entry("attempt")
+        spent = attempt.read().get("seconds", 0)
+        if seconds <= spent or len(variant.guesses) > _CODES_IN_A_SECOND * seconds ** (1 / 3):
+            return None
+        if not compile and not _load_without_compiling():
+            return None
+        solution = question.answer(Watch(seconds))
+        if not solution.proven:
+            attempt.write({"seconds": seconds})
+    return solution.mean_guesses if solution.unbeatable else None
+
+
+def _load_without_compiling() -> bool:
+    from numba.core import event
+
+    class Refusal(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            raise _WouldCompile
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    try:
+        with event.install_listener("numba:compile", Refusal()):
+            kernels()
+    except _WouldCompile:
+        return False
+    return True

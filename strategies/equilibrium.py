@@ -1,0 +1,30 @@
+"""The codemaker's side of perfect play (found for Mastermind by Wiener 1995)."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness import Codemaker, Variant, equilibrium, hookimpl
+
+from .optimal import MAX_SOLVED, too_big
+
+
+class Equilibrium(Codemaker):
+    """Hide secrets with the odds that hold off a perfect solver longest."""
+
+    name = "equilibrium"
+
+    def unsupported(self, variant: Variant) -> str | None:
+        if variant.miscount:
+            return "its odds are worked out for true feedback"
+        return too_big(variant, MAX_SOLVED, "random")
+
+    def prepare(self, variant: Variant) -> NDArray[np.float64]:
+        return equilibrium(variant).odds
+
+    def weights(self, variant: Variant) -> NDArray[np.float64]:
+        return self.prepare(variant) if self.prepared is None else self.prepared
+
+
+@hookimpl
+def harness_codemakers() -> list[type[Codemaker]]:
+    return [Equilibrium]
