@@ -17,6 +17,14 @@ T = TypeVar("T", bound=Spec[Any])
 
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", help="Worker processes; by default, all usable cores.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Play on the Dask cluster at this address.")
+]
+NoReport = Annotated[bool, typer.Option("--no-report", help="Do not write report.html.")]
+Quiet = Annotated[bool, typer.Option("--quiet", help="Print only faults and the run folder.")]
 Plugins = Annotated[
     list[Path] | None,
     typer.Option("--plugin", metavar="FILE", help="A plugin file or folder; may be repeated."),

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from harness.game.errors import printable
 from harness.search.native import notices
+from harness.store.reader import Store
 
 FAULTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -58,6 +59,11 @@ def show_table(
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     out.print(table)
+
+
+def warn_if_partial(store: Store) -> None:
+    if store.manifest.status == "partial":
+        tell(f'This run is partial. "harness resume {store.folder}" finishes it.', "yellow")
 
 
 class _NoticeHandler(logging.Handler):

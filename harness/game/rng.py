@@ -35,8 +35,8 @@ def _mix(state: int) -> int:
 def _mix_all(states: Array) -> Array:
     states = (states ^ states >> 30) * _FIRST
     states = (states ^ states >> 27) * _SECOND
-    states ^= states >> 31
-    return states
+    mixed: Array = states ^ states >> 31
+    return mixed
 
 
 class Rng(random.Random):

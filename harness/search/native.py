@@ -6,6 +6,7 @@ compiling, or all the reading of numba's cache.
 """
 
 import logging
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -34,7 +35,7 @@ def loading() -> Iterator[None]:
         from numba.core import event
         from platformdirs import user_cache_path
 
-        pause_clock_while_compiling()
+        _pause_clock_while_compiling()
         with suppress(OSError):  # without a cache folder, processes just compile side by side
             folder = user_cache_path("codebreaker-harness", ensure_exists=True)
             stack.enter_context(FileLock(folder / "kernels.lock"))
@@ -43,9 +44,14 @@ def loading() -> Iterator[None]:
         yield
 
 
+def watch_plugin_kernels() -> None:
+    """Call this after importing a plugin, which may have kernels of its own."""
+    if "numba" in sys.modules:
+        _pause_clock_while_compiling()
+
+
 @cache
-def pause_clock_while_compiling() -> None:
-    """Keep all of numba's work off the move clock, for a plugin's own kernels too."""
+def _pause_clock_while_compiling() -> None:
     from numba.core import event
 
     event.register("numba:compiler_lock", _listener(clock.pause, clock.resume))

@@ -1,0 +1,80 @@
+"""What each game counts for, read a part at a time so that memory does not grow with the run."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from harness.game.board import Array
+from harness.game.transcript import FAULTS, OUTCOMES, UNSCORED
+from harness.store.columns import Texts
+from harness.store.manifest import MatchupRecord
+from harness.store.reader import Store, StoredPart
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Consecutive games of one matchup."""
+
+    game_ids: Array
+    numbers: Array
+    weights: Array
+    outcomes: Array
+    """Places in `OUTCOMES`."""
+    costs: Array
+    """The guesses of a won game; for any other, its guess limit + 1."""
+    secrets: Texts
+    """Empty unless they were asked for."""
+
+    def ended(self, *outcomes: str) -> Array:
+        wanted: Array = np.isin(OUTCOMES, outcomes)[self.outcomes]
+        return wanted
+
+    @property
+    def won(self) -> Array:
+        return self.ended("won")
+
+    @property
+    def faulted(self) -> Array:
+        return self.ended(*FAULTS)
+
+    @property
+    def counted(self) -> Array:
+        """The games that enter means and rates."""
+        return ~self.ended(*UNSCORED)
+
+
+def places_in(column: Any, words: tuple[str, ...]) -> Array:
+    """A dictionary-encoded Arrow column as places in `words`."""
+    pieces = [
+        np.array([words.index(word) for word in chunk.dictionary.to_pylist()], np.int8)[
+            chunk.indices.to_numpy()
+        ]
+        for chunk in column.chunks
+    ]
+    return np.concatenate(pieces) if pieces else np.zeros(0, np.int8)
+
+
+def texts_in(column: Any) -> Texts:
+    """A dictionary-encoded Arrow column as places in its own words, with -1 for null."""
+    whole = column.combine_chunks()
+    return Texts(whole.indices.fill_null(-1).to_numpy(), whole.dictionary.to_pylist())
+
+
+def scores_of(
+    store: Store,
+    matchup: MatchupRecord,
+    parts: Iterable[StoredPart] | None = None,
+    secrets: bool = False,
+) -> Iterator[Scores]:
+    """The matchup's games in order, or those in some of its `parts`, a part at a time."""
+    limit = store.manifest.rules[matchup.variant].max_guesses
+    names = ["game_id", "number", "weight", "guesses", "replacements"]
+    for part in store.parts(matchup) if parts is None else parts:
+        table = part.read("games", [*names, "outcome", *["secret"] * secrets], categories=True)
+        ids, numbers, weights, guesses, replacements = (table[name].to_numpy() for name in names)
+        outcomes = places_in(table["outcome"], OUTCOMES)
+        costs = np.where(outcomes == OUTCOMES.index("won"), guesses, limit + replacements + 1)
+        texts = texts_in(table["secret"]) if secrets else Texts.of([])
+        yield Scores(ids, numbers, weights, outcomes, costs.astype(np.int64), texts)

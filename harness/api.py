@@ -1,0 +1,71 @@
+"""The library's front door: `run` a tournament, or `load` one that has been played."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from harness.results import Run
+from harness.search.native import notices
+from harness.store.reader import Store
+
+if TYPE_CHECKING:
+    from harness.tournament.plan import Plan
+    from harness.tournament.runner import Runner
+
+
+def run(
+    config: str | os.PathLike[str] | Mapping[str, Any],
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    *,
+    seed: int | str | None = None,
+    games: int | str | None = None,
+    report: bool = True,
+    scheduler: str | None = None,
+) -> Run:
+    """Play a tournament from a path, a bundled name, or a dict, in which entrants may be classes.
+
+    The run folder is `out`, or a new one under results/. `seed` and `games` override the config's.
+    Raises `HarnessError`, before any game, if the config cannot work.
+    """
+    from harness.tournament.config import Written
+    from harness.tournament.runner import open_runner
+
+    written = Written.find(config)
+    with open_runner(workers, scheduler) as runner:
+        plan = runner.plan(written, seed, games)
+        finished, failures = play(runner, plan, None if out is None else Path(out), report)
+    for warning in [*plan.config.files.registry.warnings(), *finished.warnings, *failures]:
+        notices.warning(warning)
+    return finished
+
+
+def load(folder: str | os.PathLike[str]) -> Run:
+    """Open a run folder. None of its plugins is run. Raises `HarnessError` if it is damaged."""
+    store = Store(Path(folder))
+    store.check()
+    return Run(store)
+
+
+def play(runner: "Runner", plan: "Plan", out: Path | None, report: bool) -> tuple[Run, list[str]]:
+    """Play a plan into a new folder. Also returns the failures of `harness_run_finished` hooks."""
+    finished = _conclude(runner, runner.start(plan, out), report)
+    return finished, plan.config.files.registry.announce(finished)
+
+
+def resume(runner: "Runner", folder: Path, report: bool) -> tuple[Run, list[str]]:
+    """Play what a stopped run lacks."""
+    store, plan = runner.resume(folder)
+    if plan is None:
+        notices.info("This run is already complete.")
+        return Run(store), []
+    finished = _conclude(runner, store, report)
+    return finished, plan.config.files.registry.announce(finished)
+
+
+def _conclude(runner: "Runner", store: Store, report: bool) -> Run:
+    finished = Run(store)
+    with runner.concluding(store):
+        finished._write_files(report)
+    return finished

@@ -1,0 +1,33 @@
+from typing import Annotated
+
+import typer
+
+from harness.cli.options import RunFolder
+from harness.cli.terminal import RESULTS, say, tell
+from harness.game.errors import printable
+from harness.store.reader import Store
+
+PANEL = RESULTS
+
+
+def command(
+    run: RunFolder,
+    game_id: Annotated[int, typer.Argument(metavar="GAME_ID", help="The game's id, from 0.")],
+    debug: Annotated[
+        bool,
+        typer.Option("--debug", help="Play it again here, under pdb. This runs the run's plugins."),
+    ] = False,
+) -> None:
+    """Show one game of a run as a board."""
+    store = Store(run)
+    game, transcript = store.game(game_id)
+    labels = (printable(game[side]) for side in ("solver", "codemaker"))
+    say(f"Game {game_id}: {' against '.join(labels)}", "bold")
+    say(repr(transcript))
+    if debug:
+        from harness.tournament.debug import replay_under_debugger
+
+        tell('\nPlaying it again under pdb: "c" continues, "q" quits, "h" helps.', "dim")
+        say(repr(replay_under_debugger(store, game_id)))
+    elif store.manifest.config.get("explain") is False:
+        tell('With "explain: true" in the config, solvers give a reason for each row.', "dim")

@@ -1,0 +1,70 @@
+"""Showing a finished run: its tables, its faults, where its files are, and what to try next."""
+
+import shlex
+
+import typer
+
+from harness.cli.terminal import FAULTED, explain, say, show_table, tell
+from harness.results import Run
+
+_MOST_FAULTS = 30
+_FILES = {
+    "report.html": "findings, charts and a game viewer",
+    "summary.md": "these tables (and summary.csv)",
+    "standings.csv": "the players' points",
+    "games.jsonl": "every game, a line each",
+    "turns.csv": "every turn, a row each",
+    "games": "every game in Parquet (and turns)",
+    "run.log": "log records and tracebacks",
+}
+
+
+def show_run(run: Run, failures: list[str], quiet: bool) -> None:
+    """Print the results, and exit with status 1 if a plugin faulted or a check failed."""
+    folder = shlex.quote(str(run.folder))
+    if not quiet:
+        _show_tables(run)
+    _show_faults(run, folder, failures)
+    if quiet:
+        say(str(run.folder))
+    else:
+        say(f"The files are in {run.folder}", "bold")
+        for name, content in _FILES.items():
+            if (run.folder / name).exists():
+                say(f"  {name:<14} {content}")
+        say("Try next:", "bold")
+        say(f"  harness compare {folder}")
+        say(f"  harness replay {folder} {run._store.manifest.matchups[-1].first}")
+        say("  harness new solver mine")
+    if run.warnings or failures:
+        raise typer.Exit(FAULTED)
+
+
+def _show_tables(run: Run) -> None:
+    from harness.analysis.tables import text_tables
+
+    for table in text_tables(run._store, run.summary, run.standings):
+        explain(table.title, "bold")
+        if table.subtitle:
+            explain(table.subtitle, "dim")
+        show_table(table.headers, table.rows, table.words)
+        say()
+    if (run.summary["win_rate"] < 1).any():
+        explain("In a mean, a game that is not won counts as its guess limit + 1.\n", "dim")
+
+
+def _show_faults(run: Run, folder: str, failures: list[str]) -> None:
+    tracebacks = set()
+    for alert in run._alerts[:_MOST_FAULTS]:
+        tell(alert.text, "red")
+        if alert.traceback and alert.traceback not in tracebacks:
+            tracebacks.add(alert.traceback)
+            tell("\n".join(f"    {line}" for line in alert.traceback.splitlines()), "dim")
+        if alert.game_id is not None:
+            tell(f"  To debug it: harness replay {folder} {alert.game_id} --debug")
+    if len(run._alerts) > _MOST_FAULTS:
+        tell(f"... and {len(run._alerts) - _MOST_FAULTS} more in summary.md.", "red")
+    for failure in failures:
+        tell(failure, "red")
+    if run._alerts or failures:
+        tell("")

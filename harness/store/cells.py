@@ -1,0 +1,17 @@
+"""Users' text in CSV and Markdown cells, where it must stay text."""
+
+import re
+
+from harness.game.errors import printable
+
+
+def csv_cell(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula: if need be, an apostrophe goes first."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def markdown_cell(text: str) -> str:
+    """Text that Markdown will not read as markup, HTML, mathematics or the end of a cell."""
+    escaped = re.sub(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

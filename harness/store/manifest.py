@@ -1,0 +1,139 @@
+"""manifest.json: what a run set out to play, and whether it has."""
+
+import json
+import platform
+from dataclasses import asdict, dataclass, field, fields
+from datetime import datetime
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal
+
+from harness.game.errors import HarnessError, describe
+from harness.game.variant import Variant
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class MatchupRecord:
+    """One matchup of the plan. Game `first + pass_number * secrets + number` belongs to it."""
+
+    variant: str
+    codemaker: str
+    solver: str
+    first: int
+    secrets: int
+    passes: int = 1
+    census: bool = False
+    """Its secrets are all that the codemaker can choose, not a sample."""
+    deterministic: bool = False
+    """The solver claims to be."""
+    even_odds: bool = False
+    """The codemaker is known to give every secret the same chance."""
+    best_case: list[float] | None = None
+    """The largest share of games that any solver could win with guess 1, 2, ..., if known."""
+
+    @property
+    def games(self) -> int:
+        return self.secrets * self.passes
+
+    @property
+    def stop(self) -> int:
+        return self.first + self.games
+
+    @property
+    def title(self) -> str:
+        return f"{self.solver} against {self.codemaker} on {self.variant}"
+
+
+def _versions() -> dict[str, str]:
+    packages = ("codebreaker-harness", "numpy", "numba", "pandas", "pyarrow")
+    return {"python": platform.python_version(), **{name: version(name) for name in packages}}
+
+
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    variants: dict[str, dict[str, Any]]
+    """The rules of each variant, by label."""
+    matchups: list[MatchupRecord]
+    status: Literal["partial", "complete"] = "partial"
+    config: dict[str, Any] = field(default_factory=dict)
+    """The resolved config, which can be run as it stands. Empty for games that people played."""
+    sources: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each plugin's source, by path or by module name."""
+    guests: list[str] = field(default_factory=list)
+    """The plugin files that came by `from:`."""
+    descriptions: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By "solver" or "codemaker", then by label: a line that says what it is."""
+    sweeps: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
+    """By "solver", "codemaker" or "variant", then by label: its `family` and swept `values`."""
+    disqualified: dict[str, str] = field(default_factory=dict)
+    """The reason for each file or entrant that could not play."""
+    created: str = field(default_factory=_now)
+    versions: dict[str, str] = field(default_factory=_versions)
+
+    @cached_property
+    def rules(self) -> dict[str, Variant]:
+        """Each variant, by label."""
+        return {label: Variant(**rules, name=label) for label, rules in self.variants.items()}
+
+    @property
+    def games(self) -> int:
+        return sum(matchup.games for matchup in self.matchups)
+
+    def to_bytes(self) -> bytes:
+        return json.dumps({"format": FORMAT, **asdict(self)}, indent=1).encode() + b"\n"
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not folder.is_dir():
+        raise HarnessError(f"{folder}: there is no such run folder.")
+    if not path.is_file():
+        runs = sorted(folder.glob(f"*/{MANIFEST}"), key=lambda each: each.stat().st_mtime)
+        hint = f" Did you mean {runs[-1].parent}?" if runs else ""
+        raise HarnessError(f"{folder}: this is not a run folder, as it has no {MANIFEST}.{hint}")
+    try:
+        data = json.loads(path.read_bytes())
+        if data["format"] > FORMAT:
+            raise _Newer(data["format"])
+        _check_types(Manifest, data)
+        matchups = [MatchupRecord(**_check_types(MatchupRecord, each)) for each in data["matchups"]]
+        known = {each.name: data[each.name] for each in fields(Manifest) if each.name in data}
+        manifest = Manifest(**{**known, "matchups": matchups})
+        if manifest.status not in ("partial", "complete"):
+            raise ValueError(f"unknown status {manifest.status}")
+        for matchup in matchups:
+            if matchup.variant not in manifest.rules or min(matchup.secrets, matchup.passes) < 1:
+                raise ValueError(f"impossible matchup {matchup.title}")
+    except _Newer as newer:
+        raise HarnessError(
+            f"{path}: this run has format {newer}, newer than the format {FORMAT} that this "
+            "version reads. Upgrade codebreaker-harness."
+        ) from None
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise HarnessError(
+            f"{path}: the manifest is damaged ({describe(error)}). Restore it from a copy."
+        ) from None
+    return manifest
+
+
+class _Newer(Exception):
+    pass
+
+
+def _check_types(cls: type, data: dict[str, Any]) -> dict[str, Any]:
+    for each in fields(cls):
+        kind = getattr(each.type, "__origin__", each.type)
+        if kind in (str, int, bool, list, dict) and not isinstance(
+            data.get(each.name, kind()), kind
+        ):
+            raise TypeError(f"{each.name} is no {kind.__name__}")
+    return data

@@ -1,0 +1,124 @@
+"""Writing a run folder, so that it holds only whole files whenever the process dies."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO, Self
+
+from harness.game.errors import HarnessError
+from harness.store.manifest import MANIFEST, Manifest
+from harness.store.parts import Part, PartFile
+
+_TEMPORARY = ".unfinished-"  # pandas and Arrow pass over names that start with a dot
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    temporary = path.with_name(f"{_TEMPORARY}{os.getpid()}-{path.name}")
+    try:
+        with temporary.open("wb") as file:
+            yield file
+        temporary.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_whole(folder / MANIFEST, manifest.to_bytes())
+
+
+def check_unused(out: Path) -> None:
+    """Refuse a place for a new run that already holds something."""
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        remedy = (
+            " To finish a stopped run, use harness resume." if (out / MANIFEST).exists() else ""
+        )
+        raise HarnessError(
+            f"{out}: this is not an empty folder, and a run never overwrites anything. "
+            f"Choose another.{remedy}"
+        )
+
+
+def _make_folder(name: str, out: Path | None) -> Path:
+    if out is not None:
+        check_unused(out)
+        out.mkdir(parents=True, exist_ok=True)
+        return out
+    stem = re.sub(r"[^\w.-]+", "-", name).strip("-.")[:50] or "run"
+    stem = f"{stem}-{datetime.now():%Y%m%d-%H%M%S}"
+    Path("results").mkdir(exist_ok=True)
+    for attempt in count(1):
+        folder = Path("results", stem if attempt == 1 else f"{stem}-{attempt}")
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+    return folder
+
+
+class RunWriter:
+    """The one process that may add to a run folder, until `close`."""
+
+    def __init__(self, folder: Path) -> None:
+        from filelock import FileLock, Timeout
+
+        self.folder = folder
+        self._lock = FileLock(folder / ".lock", timeout=0)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise HarnessError(
+                f"{folder}: another process is writing to this run. Wait for it, or stop it."
+            ) from None
+
+    @classmethod
+    def create(cls, manifest: Manifest, out: Path | None = None) -> Self:
+        """Start a run in `out`, or in a new folder under results/."""
+        try:
+            writer = cls(_make_folder(manifest.name, out))
+            if (writer.folder / MANIFEST).exists():  # another run was quicker
+                check_unused(writer.folder)
+            write_manifest(writer.folder, manifest)
+        except OSError as error:
+            place = error.filename or out or "results"
+            raise HarnessError(f"{place}: cannot write the run there: {error.strerror}.") from None
+        return writer
+
+    def commit(self, part: Part) -> None:
+        """Add a part. Its `games` file comes last, and is what makes the part count."""
+        games, turns = (self.folder / table / part.name(table) for table in ("games", "turns"))
+        games.parent.mkdir(exist_ok=True)
+        turns.parent.mkdir(exist_ok=True)
+        try:
+            with replacing(games) as file:
+                file.write(part.files["games"])
+                file.flush()
+                write_whole(turns, part.files["turns"])
+        finally:
+            if not games.exists():
+                turns.unlink(missing_ok=True)
+
+    def sweep(self, orphans: list[PartFile]) -> None:
+        """Remove what a killed writer left half done."""
+        for path in [*self.folder.rglob(f"{_TEMPORARY}*"), *(each.path for each in orphans)]:
+            path.unlink()
+
+    def close(self) -> None:
+        self._lock.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()

@@ -1,0 +1,66 @@
+"""Playing one logged game again in this process, under the debugger."""
+
+import pdb
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from harness.game.errors import describe
+from harness.game.transcript import Transcript
+from harness.store.reader import Store
+from harness.tournament.guard import Casualty, Fault, Guard, first_site
+from harness.tournament.matchup import Matchup, OpenMatchup
+from harness.tournament.plan import parcel_of
+from harness.tournament.runner import config_of
+
+
+class _Debugger(Guard):
+    """Stops at the start of one call, and wherever an exception is raised."""
+
+    def __init__(self, codemaker: bool, stop_at: int | None) -> None:
+        super().__init__(codemaker)
+        self._stop_at = stop_at
+
+    def __call__(self, site: int, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            if site != self._stop_at:
+                return function(*arguments)
+            debugger = pdb.Pdb()
+            replies: list[object] = []
+            debugger.rcLines.append("step")  # out of this line and into the plugin
+            debugger.runcall(lambda: replies.append(function(*arguments)))
+            if not replies:  # the user quit
+                raise KeyboardInterrupt
+            return replies[0]
+        except (Exception, SystemExit) as error:
+            traceback.print_exc()
+            pdb.post_mortem(error.__traceback__)
+            raise Fault(Casualty(site, "error", describe(error)), self._codemaker) from None
+
+
+def replay_under_debugger(store: Store, game_id: int) -> Transcript:
+    """Play the game with the same secret and random streams, and the plugins as they are now.
+
+    An exception opens the debugger where it is raised. Otherwise the debugger opens at the move
+    that hung or crashed, or at the last guess.
+    """
+    game, logged = store.game(game_id)
+    config, record = config_of(store, None), store.matchup_of(game_id)
+    assert record is not None
+    codemaker = next(each for each in config.codemakers if each.label == record.codemaker)
+    solver = next(each for each in config.solvers if each.label == record.solver)
+    parcels = parcel_of(codemaker, config), parcel_of(solver, config)
+    matchup = Matchup(record, logged.variant, *parcels, config.seed, config.limits, explain=True)
+    moves = sum(turn.kind != "correction" for turn in logged.turns)
+    stop_at: int | None = (
+        first_site(game_id, False) + moves + (logged.outcome in ("timeout", "crash"))
+    )
+    if logged.outcome == "void":
+        stop_at = first_site(game_id, True) + logged.guesses + 1
+    if logged.outcome == "error" or (logged.detail or "").startswith("codemaker error"):
+        stop_at = None
+    opened = OpenMatchup(matchup, lambda by_codemaker: _Debugger(by_codemaker, stop_at))
+    try:
+        return opened.play(game_id, game["secret"] if record.census else None)[0]
+    finally:
+        opened.release()

@@ -1,0 +1,275 @@
+"""From a config to its plan: every matchup, numbered, with pairings that cannot work refused."""
+
+import inspect
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from harness.game.errors import describe, printable
+from harness.game.rng import stream_key
+from harness.plugins.registry import summary_of
+from harness.plugins.values import Problem
+from harness.store.manifest import Manifest, MatchupRecord
+from harness.tournament.config import Config
+from harness.tournament.entries import Entrant, VariantEntry
+from harness.tournament.errands import Inspect, Odds, Traits, Weigh
+from harness.tournament.guard import Casualty
+from harness.tournament.limits import MAX_GAMES, MAX_MATCHUPS
+from harness.tournament.matchup import Matchup, Parcel
+from harness.tournament.plugin_files import RunAll
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: Config
+    matchups: list[tuple[Matchup, Odds | None]]
+
+    def manifest(self) -> Manifest:
+        config = self.config
+        sides = {"codemaker": config.codemakers, "solver": config.solvers}
+        lists: dict[str, Any] = {**sides, "variant": config.variants}
+        return Manifest(
+            name=config.name,
+            variants={each.label: each.variant.rules for each in config.variants},
+            matchups=[matchup.record for matchup, _ in self.matchups],
+            config=config.resolved(),
+            sources=source_hashes(config),
+            guests=[str(file) for file, guest in config.files.loaded.items() if guest],
+            descriptions={
+                kind: {each.label: summary_of(each.spec.cls) for each in side}
+                for kind, side in sides.items()
+            },
+            sweeps={
+                kind: {each.label: each.sweep for each in listed if each.sweep}
+                for kind, listed in lists.items()
+            },
+            disqualified=config.disqualified,
+        )
+
+
+def source_hashes(config: Config) -> dict[str, str]:
+    """The hash of every plugin file, installed strategy module and file given as a parameter."""
+    registry = config.files.registry
+    texts = {str(source.path): source.text for source in registry.sources.values()}
+    for entrant in (*config.codemakers, *config.solvers):
+        for spec in entrant.spec.walk():
+            for cls in spec.cls.__mro__[:-1]:
+                module = cls.__module__
+                file = Path(getattr(inspect.getmodule(cls), "__file__", None) or "")
+                if not module.startswith("harness.") and module not in {*texts, *registry.sources}:
+                    texts |= {module: file.read_bytes()} if file.is_file() else {}
+            paths = (each for each in spec.arguments.values() if isinstance(each, Path))
+            texts |= {str(path): path.read_bytes() for path in paths if path.is_file()}
+    return {name: sha256(text).hexdigest() for name, text in sorted(texts.items())}
+
+
+def parcel_of(entrant: Entrant, config: Config) -> Parcel:
+    import cloudpickle
+
+    return Parcel(cloudpickle.dumps(entrant.spec), tuple(config.files.registry.sources.values()))
+
+
+def make_plan(config: Config, run_all: RunAll) -> Plan:
+    """Raises one error with all the config's problems, and those of its pairings, if any."""
+    return _Planner(config, run_all).plan()
+
+
+class _Planner:
+    def __init__(self, config: Config, run_all: RunAll) -> None:
+        self._config, self._run_all = config, run_all
+        self._parcels: dict[int, Parcel] = {}
+        self._traits: dict[int, Traits] = {}
+
+    def plan(self) -> Plan:
+        config = self._config
+        self._check_size()
+        self._inspect()
+        self._check_census()
+        config.raise_problems()
+        if not (pairings := self._pairings()):
+            reasons = "".join(f"\n  {name}: {why}" for name, why in config.disqualified.items())
+            cause = (
+                "every entrant of a side is disqualified:"
+                if reasons
+                else "no solver meets a codemaker on any variant."
+            )
+            self._refuse(None, f"there is nothing to play: {cause}{reasons}")
+        odds = self._weigh(pairings)
+        config.raise_problems()
+        matchups, first = [], 0
+        for entry, codemaker, solver in pairings:
+            known = odds.get((entry.label, codemaker.label))
+            record = self._record(entry, codemaker, solver, known, first)
+            parcels = self._parcels[id(codemaker)], self._parcels[id(solver)]
+            matchup = Matchup(
+                record, entry.variant, *parcels, config.seed, config.limits, config.explain
+            )
+            matchups.append((matchup, known))
+            first = record.stop
+        if first > MAX_GAMES:
+            self._refuse(
+                None, f"a run may have at most {MAX_GAMES:,} games, and this has {first:,}."
+            )
+        config.raise_problems()
+        return Plan(config, matchups)
+
+    def _refuse(self, at: object, message: str) -> None:
+        self._config.problems.append(Problem(at, message))
+
+    def _census(self, entry: VariantEntry) -> bool:
+        return (entry.games or self._config.games) == "all"
+
+    def _check_size(self) -> None:
+        config = self._config
+        count = sum(
+            sum(each.plays(entry.label) for each in config.codemakers)
+            * sum(each.plays(entry.label) for each in config.solvers)
+            for entry in config.variants
+        )
+        if count > MAX_MATCHUPS:
+            self._refuse(
+                None, f"a run may have at most {MAX_MATCHUPS:,} matchups, and this has {count:,}."
+            )
+            config.raise_problems()
+
+    def _inspect(self) -> None:
+        config, asked, tasks = self._config, [], []
+        for entrant in (*config.codemakers, *config.solvers):
+            try:
+                parcel = self._parcels[id(entrant)] = parcel_of(entrant, config)
+            except Exception as error:
+                self._reject(entrant, f"cannot be sent to a worker process: {describe(error)}.")
+                continue
+            variants = tuple(each.variant for each in config.variants if entrant.plays(each.label))
+            asked.append(entrant)
+            tasks.append(Inspect(parcel, variants, config.limits, entrant.label))
+        for entrant, task, answer in zip(asked, tasks, self._run_all(tasks), strict=True):
+            traits = self._traits[id(entrant)] = (
+                Traits() if isinstance(answer, Casualty) else answer
+            )
+            if traits.refusal:
+                self._reject(entrant, f"cannot start: {traits.refusal.rstrip('.')}.")
+            for variant, reason in zip(task.variants, traits.unsupported, strict=False):
+                if reason:
+                    remedy = (
+                        ""
+                        if entrant.guest
+                        else ' "variants: [...]" on its entry keeps it to others.'
+                    )
+                    self._reject(
+                        entrant, f"cannot play {printable(variant.name)}: {reason}.{remedy}"
+                    )
+
+    def _reject(self, entrant: Entrant, predicate: str) -> None:
+        """Refuse the config; or, for a guest, go on without it."""
+        config, sentence = (
+            self._config,
+            f'the {entrant.spec.kind} "{printable(entrant.label)}" {predicate}',
+        )
+        if not entrant.guest:
+            self._refuse(entrant.at, sentence)
+            return
+        config.disqualified.setdefault(entrant.spec.use, sentence)
+        config.codemakers = [each for each in config.codemakers if each is not entrant]
+        config.solvers = [each for each in config.solvers if each is not entrant]
+
+    def _check_census(self) -> None:
+        config = self._config
+        for entry in filter(self._census, config.variants):
+            label = printable(entry.label)
+            if config.duel:
+                self._refuse(
+                    entry.at, "players meet for a number of rounds, so games cannot be all."
+                )
+            elif not entry.variant.listable:
+                self._refuse(
+                    entry.at,
+                    f"games: all cannot list the secrets of {label}, too big a board. "
+                    "Give it a number of games.",
+                )
+            else:
+                for codemaker in config.codemakers:
+                    if (
+                        codemaker.plays(entry.label)
+                        and not self._traits.get(id(codemaker), Traits()).has_weights
+                    ):
+                        self._no_census(codemaker, entry, "it defines no weights()")
+
+    def _no_census(self, codemaker: Entrant, entry: VariantEntry, reason: str) -> None:
+        self._refuse(
+            codemaker.at,
+            f'games: all needs the odds of the codemaker "{printable(codemaker.label)}" on '
+            f"{printable(entry.label)}, but {reason}. Give a number of games, or keep it to other "
+            'variants with "variants: [...]".',
+        )
+
+    def _pairings(self) -> list[tuple[VariantEntry, Entrant, Entrant]]:
+        config = self._config
+        return [
+            (entry, codemaker, solver)
+            for entry in config.variants
+            for codemaker in config.codemakers
+            if codemaker.plays(entry.label)
+            for solver in config.solvers
+            if solver.plays(entry.label) and not (config.duel and solver.label == codemaker.label)
+        ]
+
+    def _weigh(
+        self, pairings: list[tuple[VariantEntry, Entrant, Entrant]]
+    ) -> dict[tuple[str, str], Odds]:
+        config, found = self._config, {}
+        wanted = {
+            (entry.label, codemaker.label): (entry, codemaker)
+            for entry, codemaker, _ in pairings
+            # No traits means that asking failed, and asking for weights would fail as slowly.
+            if self._census(entry)
+            or (
+                entry.variant.listable
+                and self._traits[id(codemaker)].has_weights
+                and self._traits[id(codemaker)].unsupported
+            )
+        }
+        tasks = [
+            Weigh(
+                self._parcels[id(codemaker)],
+                entry.variant,
+                stream_key("census", config.seed, *labels) if self._census(entry) else None,
+                config.limits,
+                codemaker.label,
+            )
+            for labels, (entry, codemaker) in wanted.items()
+        ]
+        for (labels, (entry, codemaker)), answer in zip(
+            wanted.items(), self._run_all(tasks), strict=True
+        ):
+            if isinstance(answer, Odds):
+                found[labels] = answer
+            elif self._census(entry):
+                reason = answer.detail if isinstance(answer, Casualty) else answer
+                self._no_census(codemaker, entry, f"asking for them failed ({reason})")
+        return found
+
+    def _record(
+        self,
+        entry: VariantEntry,
+        codemaker: Entrant,
+        solver: Entrant,
+        odds: Odds | None,
+        first: int,
+    ) -> MatchupRecord:
+        config, deterministic = self._config, self._traits[id(solver)].deterministic
+        census = odds.secrets if odds else None
+        by_chance = not deterministic or entry.variant.miscount is not None
+        return MatchupRecord(
+            entry.label,
+            codemaker.label,
+            solver.label,
+            first,
+            secrets=int(entry.games or config.games) if census is None else len(census),
+            passes=(entry.passes or config.passes) if by_chance else 1,
+            census=census is not None,
+            deterministic=deterministic,
+            even_odds=bool(odds and odds.even),
+            best_case=odds.best_case if odds else None,
+        )
