@@ -1,0 +1,1 @@
+"""The checks of `harness check` and `harness.testing`: small, named, and each with its remedy."""
