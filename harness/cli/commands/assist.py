@@ -1,0 +1,41 @@
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from harness.cli.boards import announce
+from harness.cli.dialogue import Leaving
+from harness.cli.options import with_variant
+from harness.cli.roles import be_assisted
+from harness.cli.saving import NoSave, Out, keeping
+from harness.cli.terminal import TABLE, explain
+from harness.game.referee import Referee
+from harness.game.variant import Variant
+from harness.plugins.spec import Scope, read_label
+from harness.table.coach import Coach
+from harness.table.facts import found_secret
+
+PANEL = TABLE
+
+
+@with_variant
+def command(
+    variant: Variant,
+    scope: Scope,
+    name: Annotated[
+        str, typer.Option(metavar="TEXT", help="Your name in the saved game.")
+    ] = "assisted",
+    out: Out = None,
+    no_save: NoSave = False,
+) -> None:
+    """Get help with a game that you are playing elsewhere."""
+    label, referee = read_label(name), Referee(variant, max_illegal=None)
+    with keeping("assist", variant, out, no_save) as keep:
+        announce(variant)
+        try:
+            with suppress(Leaving):
+                be_assisted(referee, Coach(variant, scope))
+        finally:
+            game = referee.transcript(found_secret(referee))
+            keep("host", label, game)
+        explain(game.verdict(), "bold")

@@ -1,0 +1,114 @@
+import random
+from contextlib import ExitStack, suppress
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from harness.cli.boards import announce, explain_counts
+from harness.cli.dialogue import Leaving
+from harness.cli.options import spec_of, with_variant
+from harness.cli.saving import NoSave, Out, keeping
+from harness.cli.sitting import Sitting, heading
+from harness.cli.terminal import FAULTED, TABLE, explain
+from harness.game.errors import HarnessError
+from harness.game.variant import Variant
+from harness.plugins.in_process import T, engaged
+from harness.plugins.spec import CodemakerSpec, Scope, SolverSpec, read_label
+from harness.table.coach import Coach, strong_solver
+
+PANEL = TABLE
+
+
+class Role(StrEnum):
+    codebreaker = "codebreaker"
+    codemaker = "codemaker"
+    swap = "swap"
+
+
+@with_variant
+def command(
+    variant: Variant,
+    scope: Scope,
+    role: Annotated[
+        Role,
+        typer.Option(
+            metavar="ROLE",
+            case_sensitive=False,
+            help="You guess (codebreaker), keep the secret (codemaker) or do both in turn (swap).",
+        ),
+    ] = Role.codebreaker,
+    host: Annotated[
+        bool, typer.Option("--host", help="One person types a secret unseen; the others guess.")
+    ] = False,
+    rounds: Annotated[int, typer.Option(metavar="N", min=1, help="Rounds to play.")] = 1,
+    codemaker: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who hides your secret; by default random.")
+    ] = None,
+    solver: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Who guesses your secret; by default a strong solver."),
+    ] = None,
+    rival: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="A solver that tries each secret after you; may be repeated."
+        ),
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Fixes the secrets; by default they are new.")
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Your name in the saved games.")
+    ] = None,
+    out: Out = None,
+    no_save: NoSave = False,
+) -> None:
+    """Play against the computer, or have it referee a group."""
+    guessing, hiding = role != Role.codemaker, role != Role.codebreaker
+    for clash, message in (
+        (host and hiding, f"--host cannot go with --role {role}: the others guess. Drop one."),
+        (host and codemaker, "--codemaker cannot go with --host, who hides the secret. Drop one."),
+        (
+            codemaker and not guessing,
+            "--codemaker needs you to guess. Drop it, or use --role swap.",
+        ),
+        (rival and not guessing, "--rival needs you to guess. Drop it, or use --role swap."),
+        (solver and not hiding, "--solver guesses your secret. Add --role codemaker, or swap."),
+    ):
+        if clash:
+            raise HarnessError(message)
+    label = read_label(("group" if host else "person") if name is None else name)
+    with ExitStack() as stack:
+
+        def engage(kind: type[T], written: str) -> T:
+            spec = spec_of(kind, written, scope)
+            stack.callback(spec.release)
+            return stack.enter_context(engaged(kind, spec, variant))
+
+        maker = engage(CodemakerSpec, codemaker or "random")
+        breaker = engage(SolverSpec, solver or strong_solver(variant))
+        rivals = {each.label: each for each in (engage(SolverSpec, each) for each in rival or ())}
+        if label in (*rivals, maker.label, breaker.label):
+            raise HarnessError(f'--name: a strategy in this game is called "{label}". Use another.')
+        keep = stack.enter_context(keeping("play", variant, out, no_save))
+        drawn = random.SystemRandom().randrange(10**6) if seed is None else seed
+        sitting = Sitting(variant, label, drawn, keep, Coach(variant, scope), [*rivals.values()])
+        announce(variant)
+        explain_counts()
+        with suppress(Leaving):
+            if role == Role.swap:
+                sitting.swap(maker, breaker, rounds)
+            for number in range(0 if role == Role.swap else rounds):
+                if rounds > 1:
+                    heading(f"Round {number + 1} of {rounds}")
+                if host:
+                    sitting.host(number)
+                elif guessing:
+                    sitting.break_code(maker, number)
+                else:
+                    sitting.make_code(breaker, number)
+        if guessing and not host and seed is None:
+            explain(f"To set someone else the same secrets, add --seed {drawn}", "dim")
+    if sitting.faulted:
+        raise typer.Exit(FAULTED)

@@ -1,0 +1,92 @@
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harness.cli.boards import announce, show_lesson
+from harness.cli.options import with_variant
+from harness.cli.saving import keeping
+from harness.cli.terminal import FAULTED, TABLE, explain, say, tell
+from harness.game.errors import HarnessError, printable
+from harness.game.variant import PRESETS, Variant
+from harness.plugins.spec import Scope, read_label
+from harness.table.coach import Coach
+from harness.table.filled import FilledSheet, NoGuesses, read_sheet
+from harness.table.grid import MAX_BYTES, Grid, read_grid
+from harness.table.review import review
+from harness.table.typed import is_guess, read_secret_option
+from harness.table.wording import listed
+
+PANEL = TABLE
+
+
+@with_variant
+def command(
+    context: typer.Context,
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help='A CSV, TSV or Markdown table; "-" reads a pipe.')
+    ],
+    variant: Variant,
+    scope: Scope,
+    secret: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Check every row against this secret.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also save the game, as a run, here.")
+    ] = None,
+    name: Annotated[
+        str, typer.Option(metavar="TEXT", help="The player's name in the saved game.")
+    ] = "person",
+) -> None:
+    """Check a filled-in sheet, and replay it as a lesson. Exits with 1 if it has a mistake."""
+    place, label = "standard input" if file == "-" else printable(file), read_label(name)
+    grid = read_grid(_bytes_of(file), place)
+    source = context.get_parameter_source("variant")
+    unnamed = source is not None and source.name == "DEFAULT" and variant == PRESETS[0]
+    try:
+        sheet = read_sheet(grid, variant, place)
+    except NoGuesses:
+        if not unnamed or not (found := _by_preset(grid, place)):
+            raise
+        variant, sheet = found
+        tell(f"The guesses fit the variant {variant.name}; --variant names another.", "yellow")
+    checked = review(sheet.entries, variant, read_secret_option(variant, secret))
+    with keeping("review", variant, out, no_save=out is None) as keep:
+        if checked.faithful:
+            keep("host", label, checked.game)
+        announce(variant)
+        for note in sheet.notes:
+            explain(note, "yellow")
+        show_lesson(checked.game, Coach(variant, scope), checked.numbers)
+        say()
+        for mistake in checked.mistakes:
+            explain(mistake, "red")
+        for finding in checked.findings:
+            explain(finding, "bold")
+        if out is not None and not checked.faithful:
+            tell("Not saved, as no log can hold impossible counts. Correct the sheet.", "yellow")
+    if checked.mistakes:
+        raise typer.Exit(FAULTED)
+
+
+def _bytes_of(file: str) -> bytes:
+    if file == "-":
+        return sys.stdin.buffer.read(MAX_BYTES + 1)
+    with Path(file).open("rb") as opened:
+        return opened.read(MAX_BYTES + 1)
+
+
+def _by_preset(grid: Grid, place: str) -> tuple[Variant, FilledSheet] | None:
+    """The one preset in which every guess is legal."""
+    fitting = {}
+    for preset in PRESETS:
+        with suppress(NoGuesses):
+            sheet = read_sheet(grid, preset, place)
+            if all(is_guess(preset, entry.guess) for entry in sheet.entries):
+                fitting[preset] = sheet
+    if len(fitting) > 1:
+        options = listed((f"--variant {each.name}" for each in fitting), "or")
+        raise HarnessError(f"{place}: these guesses fit more than one game. Add {options}.")
+    return next(iter(fitting.items()), None)

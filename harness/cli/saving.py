@@ -1,0 +1,71 @@
+"""Keeping people's games, however the sitting ends."""
+
+import shlex
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from harness import api
+from harness.cli.terminal import say, tell
+from harness.game.errors import HarnessError
+from harness.game.transcript import Transcript
+from harness.game.variant import Variant
+from harness.table.logbook import Logbook
+
+Keep = Callable[[str, str, Transcript], None]
+"""Takes the labels of a game's codemaker and solver, and the game."""
+
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Save the games here; by default, a new folder in results/."),
+]
+NoSave = Annotated[bool, typer.Option("--no-save", help="Save nothing.")]
+
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+@contextmanager
+def _handling(signals: list[signal.Signals], handler: Any) -> Iterator[None]:
+    before = {each: signal.signal(each, handler) for each in signals}
+    try:
+        yield
+    finally:
+        for each, old in before.items():
+            signal.signal(each, old)
+
+
+@contextmanager
+def keeping(name: str, variant: Variant, out: Path | None, no_save: bool = False) -> Iterator[Keep]:
+    """Secure a run folder now, and fill it on the way out: also on Ctrl-C or a closed window."""
+    if no_save:
+        if out is not None:
+            raise HarnessError("--out and --no-save contradict each other. Drop one of them.")
+        yield lambda *game: None
+        return
+    try:
+        logbook = Logbook(name, variant, out)
+    except HarnessError as error:
+        raise HarnessError(f"{error} --out DIR chooses where games are saved.") from None
+    try:
+        with _handling(_ENDINGS, signal.default_int_handler):
+            yield logbook.add
+    finally:
+        with _handling([signal.SIGINT, *_ENDINGS], signal.SIG_IGN):
+            folder = logbook.close()
+            if folder is not None:
+                _conclude(folder)
+
+
+def _conclude(folder: Path) -> None:
+    try:
+        api.load(folder)._write_files(report=False)
+    except OSError as error:
+        tell(f"{error.filename}: cannot write it: {error.strerror}. The games are safe.", "yellow")
+    say()
+    say(f"Saved in {folder}", "bold")
+    for command in ("replay {} 0", "report {}"):
+        say(f"  harness {command.format(shlex.quote(str(folder)))}")

@@ -1,0 +1,79 @@
+"""Advice from a strong solver, with the figures that justify it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from harness.game.codes import Codes
+from harness.game.referee import Referee
+from harness.game.rng import Rng
+from harness.game.variant import Variant
+from harness.game.view import View
+from harness.plugins.spec import Scope, SolverSpec
+from harness.search.partition import partition_sizes
+from harness.table.wording import counted
+
+_MOST_RANKED = 120_000  # beyond this, ranking every guess keeps a person waiting
+_MOST_SCORINGS = 50_000_000
+
+
+def strong_solver(variant: Variant) -> str:
+    """The name of a solver that plays this variant well and answers at a person's pace."""
+    return "expected-size" if len(variant.guesses) <= _MOST_RANKED else "sampler"
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """What a guess promises, before its feedback is known."""
+
+    guess: str
+    average: float
+    """The codes that it leaves, on average over the candidates. A win leaves one: itself."""
+    worst: int
+    could_win: bool
+
+    @classmethod
+    def of(cls, guess: str, candidates: Codes) -> "Prospect":
+        sizes = [len(part) for part in candidates.split(guess).values()]
+        average = sum(size * size for size in sizes) / len(candidates)
+        return cls(guess, average, max(sizes), guess in candidates)
+
+
+class Coach:
+    """Suggests guesses. It is shown what any solver is shown, so it cannot give the secret away."""
+
+    def __init__(self, variant: Variant, scope: Scope | None = None) -> None:
+        self.variant = variant
+        self.solver = SolverSpec.of(strong_solver(variant), scope)
+
+    def guess(self, view: View) -> str:
+        """The solver's guess; but on the last row, where a probe is no use, one that can win."""
+        guess = self.solver.create(self.variant).guess(view)
+        if view.guesses_left == 1 and self.variant.listable and guess not in view.candidates:
+            return view.candidates[0]
+        return guess
+
+    def hint(self, referee: Referee) -> tuple[str, str]:
+        """A guess for the next row, and the reason for it."""
+        view = referee.view(Rng())
+        guess = self.guess(view)
+        if referee.candidates is None:
+            return guess, f"It is {view.noted or 'a code picked at random'}."
+        if len(referee.candidates) == 1:
+            return guess, "It is the only code that fits every row."
+        prospect = Prospect.of(guess, referee.candidates)
+        role = "It could be the secret, and" if prospect.could_win else "It cannot win, but"
+        return guess, (
+            f"{role} whatever the feedback it leaves at most {counted(prospect.worst, 'code')} "
+            f"({prospect.average:,.1f} on average)."
+        )
+
+    def best(self, referee: Referee, count: int = 3) -> list[Prospect]:
+        """The solver's guess, then the best others that could win. Some code must fit the rows."""
+        view = referee.view(Rng())
+        first, candidates = self.guess(view), view.candidates
+        pool = candidates[:: len(candidates) ** 2 // _MOST_SCORINGS + 1]
+        squares = (partition_sizes(self.variant, candidates, pool) ** 2).sum(axis=1)
+        others = [pool[at] for at in np.argsort(squares, kind="stable")[:count].tolist()]
+        guesses = list(dict.fromkeys([first, *others]))[:count]
+        return [Prospect.of(guess, candidates) for guess in guesses]

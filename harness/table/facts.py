@@ -1,0 +1,65 @@
+"""What follows from the rows so far: what is certain, or which rows may be wrong."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from harness.game.codes import Codes
+from harness.game.feedback import Row
+from harness.game.referee import Referee
+from harness.game.variant import Variant
+from harness.table.wording import listed
+
+
+def certainties(variant: Variant, candidates: Codes) -> list[str]:
+    """A line for each kind of thing that is true of all the candidates and was not at first."""
+    digits, symbols = candidates.digits, variant.symbols
+    held = [(digits == place).sum(axis=1) for place in range(len(symbols))]
+    present = "".join(symbol * int(each.min()) for symbol, each in zip(symbols, held, strict=True))
+    absent = [symbol for symbol, each in zip(symbols, held, strict=True) if not each.any()]
+    lines = [f"In the code: {' '.join(present)}"] if present else []
+    lines += [f"Not in the code: {' '.join(absent)}"] if absent else []
+    for at, column in enumerate(digits.T, 1):
+        possible = [symbols[place] for place in np.unique(column)]
+        barred = [each for each in symbols if each not in possible and each not in absent]
+        if len(possible) == 1 or 0 < len(possible) <= len(barred):
+            lines.append(f"Place {at} is {listed(possible, 'or')}")
+        elif barred:
+            lines.append(f"Place {at} is not {listed(barred, 'or')}")
+    return lines
+
+
+def suspects(variant: Variant, history: Sequence[Row]) -> tuple[int, list[int]]:
+    """The fewest rows that must be wrong, and the rows (from 1) that can be among those."""
+    secrets = variant.secrets
+    wrong = np.array(
+        [~np.isin(secrets.indexes, secrets.fitting(*row).indexes) for row in history], bool
+    ).reshape(len(history), len(secrets))
+    mistakes = wrong.sum(axis=0)
+    fewest = int(mistakes.min())
+    return fewest, (np.flatnonzero(wrong[:, mistakes == fewest].any(axis=1)) + 1).tolist()
+
+
+def contradiction(variant: Variant, history: Sequence[Row], numbers: Sequence[int] = ()) -> str:
+    """Which rows may be wrong, when no code fits. `numbers` are the rows' own, if not 1, 2, ..."""
+    fewest, rows = suspects(variant, history)
+    named = [numbers[row - 1] for row in rows] if numbers else rows
+    if len(rows) == fewest:
+        which = (
+            f"A mistake in row {named[0]}" if fewest == 1 else f"Mistakes in rows {listed(named)}"
+        )
+        return f"No code fits all the rows. {which} would explain it."
+    if fewest == 1:
+        return (
+            f"No code fits all the rows. One mistake in row {listed(named, 'or')} would explain it."
+        )
+    return f"No code fits all the rows. At least {fewest} are wrong: check rows {listed(named)}."
+
+
+def found_secret(referee: Referee) -> str | None:
+    """The guess that won, if it is a legal secret and every row agrees with it."""
+    variant = referee.variant
+    wins = (row.guess for row in referee.history if row.exact == variant.length)
+    return next(
+        (each for each in wins if each in variant.secrets and not referee.miscounted(each)), None
+    )

@@ -1,0 +1,86 @@
+"""The printable sheet: one HTML page that needs nothing else."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+from harness.game.feedback import Feedback, score
+from harness.game.rng import Rng, stream_key
+from harness.game.variant import Variant
+from harness.table.wording import counted, listed
+
+MARK = '<meta name="generator" content="codebreaker-harness sheet">'
+"""How a sheet is told from a file of the user's own, which is never overwritten."""
+
+_SPARE_ROWS = 2
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Example:
+    guess: str
+    feedback: Feedback
+    why: str
+
+
+def worked_examples(variant: Variant) -> tuple[str, list[Example]]:
+    """A made-up secret, and guesses against it that each teach something else."""
+    rng = Rng(stream_key("sheet"))
+    drawn = [rng.choice(variant.secrets) for _ in range(200)]
+    # Where a secret may repeat a symbol, show one that does, once.
+    secret = min(drawn, key=lambda code: abs(len(set(code)) - (variant.length - variant.repeats)))
+    guesses = [rng.choice(variant.guesses) for _ in range(2000)]
+    scored = [(guess, score(secret, guess)) for guess in guesses if guess != secret]
+
+    def surplus(guess: str) -> bool:
+        return any(0 < secret.count(each) < guess.count(each) for each in guess)
+
+    wishes = [
+        (guess for guess, counts in scored if counts == (1, 1) and not surplus(guess)),
+        (guess for guess, counts in scored if counts.misplaced and surplus(guess)),
+        (guess for guess, counts in scored if not counts.exact and counts.misplaced > 1),
+        (guess for guess, counts in scored if counts.exact > 1),
+        (guess for guess, _ in scored),
+    ]
+    chosen = dict.fromkeys(filter(None, (next(each, None) for each in wishes)))
+    return secret, [
+        Example(guess, score(secret, guess), _why(secret, guess)) for guess in [*chosen][:_EXAMPLES]
+    ]
+
+
+def _why(secret: str, guess: str) -> str:
+    """Which symbols earn the counts, found by showing the scorer one more of them at a time."""
+    shown, earners = [" "] * len(guess), dict[str, list[str]]()
+    for at in sorted(range(len(guess)), key=lambda at: guess[at] != secret[at]):
+        before = score(secret, "".join(shown))
+        shown[at] = guess[at]
+        after = score(secret, "".join(shown))
+        if after != before:
+            kind = "exact" if after.exact > before.exact else "misplaced"
+        else:
+            kind = "one copy too many" if guess[at] in secret else "not in the secret"
+        earners.setdefault(kind, []).append(guess[at])
+    order = ("exact", "misplaced", "one copy too many", "not in the secret")
+    return "; ".join(
+        f"{listed(earners[kind])} {'is' if len(earners[kind]) == 1 else 'are'} {kind}"
+        for kind in order
+        if kind in earners
+    )
+
+
+def page(variant: Variant, secret: str | None = None) -> str:
+    """The sheet as HTML. Without a secret, the host gets empty boxes to write one in."""
+    from jinja2 import Environment, StrictUndefined
+
+    source = files(__package__).joinpath("sheet.html").read_text(encoding="utf-8")
+    template = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    example_secret, examples = worked_examples(variant)
+    return template.from_string(source).render(
+        mark=MARK,
+        variant=variant,
+        secret=secret or " " * variant.length,
+        guesses=counted(variant.max_guesses, "guess"),
+        codes=counted(len(variant.secrets), "possible secret"),
+        spare_rows=_SPARE_ROWS,
+        example_secret=example_secret,
+        examples=examples,
+    )

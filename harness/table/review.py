@@ -1,0 +1,136 @@
+"""Putting a filled-in sheet through the referee."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from harness.game.errors import HarnessError, printable
+from harness.game.feedback import Feedback, score
+from harness.game.referee import Referee
+from harness.game.rng import Rng
+from harness.game.transcript import Transcript
+from harness.game.variant import Variant
+from harness.table.coach import Coach
+from harness.table.facts import contradiction
+from harness.table.filled import Entry
+from harness.table.wording import counted, spoken
+
+
+@dataclass(frozen=True)
+class Review:
+    game: Transcript
+    """The sheet as a game, with its miscounts corrected if the secret is known."""
+    numbers: list[int]
+    """The sheet's own number for each row of the game. An illegal guess uses no row."""
+    mistakes: list[str]
+    findings: list[str]
+    """What else there is to say: the replacements owed, or that all is well."""
+    faithful: bool
+    """Whether the game holds all that the sheet does. No log can hold impossible counts."""
+
+
+def review(entries: Sequence[Entry], variant: Variant, secret: str | None = None) -> Review:
+    """Check a sheet against a legal secret; or against its winning row; or against itself."""
+    reviewer = _Reviewer(Referee(variant, max_illegal=None), secret or _claimed(entries, variant))
+    for entry in entries:
+        reviewer.enter(entry)
+    reviewer.settle()
+    referee, mistakes = reviewer.referee, reviewer.mistakes
+    if reviewer.secret is None:
+        findings = reviewer.weigh()
+    elif not reviewer.corrected:
+        whole = "Every other row" if mistakes else "Every row"
+        findings = [
+            f"{whole} is scored rightly for the secret {secret}."
+            if secret
+            else f"{whole} can be true: they all fit the winning guess, {reviewer.secret}."
+        ]
+    else:
+        owed = counted(referee.replacements, "replacement guess")
+        findings = [f"Owed: {owed}, one for each row played after the first miscount."]
+        if not secret:
+            mistakes.insert(
+                0, f"The rows cannot all be true. If {reviewer.secret} did win, as the sheet says:"
+            )
+    game = referee.transcript(reviewer.secret)
+    return Review(game, reviewer.numbers, mistakes, findings, reviewer.faithful)
+
+
+def _claimed(entries: Sequence[Entry], variant: Variant) -> str | None:
+    wins = [each.guess for each in entries if each.feedback == variant.feedbacks[-1]]
+    code = variant.tidy(wins[-1]) if wins else None
+    return code if code in variant.secrets else None
+
+
+@dataclass
+class _Reviewer:
+    referee: Referee
+    secret: str | None
+    rows: list[Entry] = field(default_factory=list)
+    mistakes: list[str] = field(default_factory=list)
+    corrected: bool = False
+    faithful: bool = True
+
+    @property
+    def numbers(self) -> list[int]:
+        return [entry.number for entry in self.rows]
+
+    def enter(self, entry: Entry) -> None:
+        referee, name = self.referee, f"Row {entry.number}"
+        if referee.outcome != "unfinished":
+            self.settle()  # play went on, so a mistake may have come to light
+        if referee.outcome != "unfinished":
+            remedy = " If more were allowed, say so with --max-guesses."
+            self.mistakes.append(
+                f"{name} comes after the game was {referee.outcome}, and does not count."
+                + (remedy if referee.outcome == "lost" else "")
+            )
+        elif (guess := referee.check(entry.guess)) is None:
+            self.mistakes.append(
+                f"{name}: {printable(entry.guess, 40)} is illegal and uses no row: "
+                f"{referee.rejected}."
+            )
+        else:
+            try:
+                referee.record(guess, entry.feedback)
+            except HarnessError as error:
+                self.faithful = False
+                if self.secret is None:
+                    self.mistakes.append(f"{name}: {error}.")
+                    return
+                referee.record(guess, self._some_miscount(self.secret, guess))
+            self.rows.append(entry)
+
+    def _some_miscount(self, secret: str, guess: str) -> Feedback:
+        """Stands in for counts that the referee refuses, so that it grants their replacements."""
+        truth = score(secret, guess)
+        return next(each for each in self.referee.variant.feedbacks if each != truth)
+
+    def settle(self) -> None:
+        """Correct the rows that are wrong for the secret, if it is known."""
+        wrong = self.referee.miscounted(self.secret) if self.secret else {}
+        for number, truth in wrong.items():
+            entry, guess = self.rows[number - 1], self.referee.history[number - 1].guess
+            self.referee.correct(number, truth)
+            self.corrected = True
+            self.mistakes.append(
+                f"Row {entry.number} is miscounted: {guess} against {self.secret} is "
+                f"{spoken(truth)}, not {entry.feedback.exact} and {entry.feedback.misplaced}."
+            )
+
+    def weigh(self) -> list[str]:
+        """With no secret: can the rows all be true?"""
+        referee, rows = self.referee, "The other rows" if self.mistakes else "The rows"
+        if referee.candidates is None:
+            code = Coach(referee.variant).guess(referee.view(Rng()))
+            if not referee.miscounted(code):
+                return [f"{rows} can all be true: {code}, for one, fits them."]
+            return [
+                "A search found no code that fits all the rows, but on a board too big to list "
+                "that is no proof. --secret CODE settles it."
+            ]
+        if not referee.candidates:
+            self.mistakes.append(contradiction(referee.variant, referee.history, self.numbers))
+            return ["With --secret CODE, the review names the row and its right counts."]
+        left = len(referee.candidates)
+        fit = f"only {referee.candidates[0]} fits" if left == 1 else f"{left:,} codes fit"
+        return [f"{rows} can all be true: {fit} them."]
