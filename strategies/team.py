@@ -24,6 +24,7 @@ class Team(Solver):
         self.members, self.rule = tuple(map(SolverSpec.of, members)), rule
         self.deterministic = all(member.build().deterministic for member in self.members)
         self.solvers: list[Solver] = []
+        self.proposed: dict[int, list[str | None]] = {}  # by row, then by member
 
     def unsupported(self, variant: Variant) -> str | None:
         if self.rule == "best-split" and not variant.listable:
@@ -38,26 +39,36 @@ class Team(Solver):
             member.create(variant)
 
     def guess(self, view: View) -> str:
-        variant = view.variant
-        self.solvers = self.solvers or [member.create(variant) for member in self.members]
-        replies = [
-            solver.guess(View(variant, view.history, view.rng, view.guesses_left, view.rejected))
-            for solver in self.solvers
-        ]
-        proposals = [legal(reply, view) for reply in replies]
-        for member, proposal in zip(self.members, proposals, strict=True):
-            view.note(f"{member.label}: {proposal or 'illegal'}")
+        self.solvers = self.solvers or [member.create(view.variant) for member in self.members]
+        replies = [self.ask(at, view) for at in range(len(self.members))]
+        proposals = self.proposed[len(view.history)] = [legal(reply, view) for reply in replies]
+        for member, reply, proposal in zip(self.members, replies, proposals, strict=True):
+            lack = f"passes, as {reply}" if isinstance(reply, HarnessError) else "illegal"
+            view.note(f"{member.label}: {proposal or lack}")
         if self.rule == "rotate":
             turn = len(view.history) % len(proposals)
             proposals = proposals[turn:] + proposals[:turn]
         codes = [proposal for proposal in proposals if proposal]
         if not codes:
+            if isinstance(replies[0], HarnessError):
+                raise replies[0]
             return replies[0]  # the referee logs why it is illegal
         if self.rule == "vote":
             return max(codes, key=codes.count)
         if self.rule == "best-split":
             return min(codes, key=lambda code: split_cost(code, view))
         return codes[0]
+
+    def ask(self, at: int, view: View) -> str | HarnessError:
+        """A member's reply. One that cannot go on once overruled, as a tree cannot, may pass."""
+        own = View(view.variant, view.history, view.rng, view.guesses_left, view.rejected)
+        try:
+            return self.solvers[at].guess(own)
+        except HarnessError as error:
+            rows = enumerate(view.history)
+            if all(n in self.proposed and self.proposed[n][at] == row.guess for n, row in rows):
+                raise
+            return error
 
 
 def legal(reply: object, view: View) -> str | None:

@@ -66,6 +66,33 @@ def test_wrapped_solver_still_forfeits_by_illegal_guesses(use, key):
     assert '"Z" is not one of the symbols' in game.detail
 
 
+class Follower(Solver):
+    name = "follower"
+
+    def prepare(self, variant):
+        return decision_tree("first", variant)
+
+    def guess(self, view):
+        return self.prepared.guess(view.history)
+
+
+def test_member_that_follows_a_tree_passes_once_it_is_overruled():
+    members = [{"use": "minimax", "opening": "FEDC"}, Follower]
+    game = play_game({"use": "team", "members": members, "rule": "rotate"}, "BADC")
+    assert game.outcome == "won"
+    assert game.turns[0].note.endswith("follower: ABCD")
+    assert "follower: passes, as row 1" in game.turns[1].note
+
+
+def test_members_own_failure_is_not_taken_for_a_pass():
+    class Broken(Solver):
+        def guess(self, view):
+            raise HarnessError("out of order")
+
+    with pytest.raises(HarnessError, match="out of order"):
+        play_game({"use": "team", "members": ["first", Broken]})
+
+
 def test_team_of_one_plays_as_its_member():
     team = decision_tree({"use": "team", "members": ["first"]})
     assert (team.costs == decision_tree("first").costs).all()
