@@ -1,0 +1,210 @@
+"""Finding the strategies in a file, a folder or a name, and putting each through the checks."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from harness.checks import behaviour
+from harness.checks.bench import Bench, open_bench
+from harness.checks.declarations import check_parameters, check_registers
+from harness.checks.figures import add_figures
+from harness.checks.findings import Finding, Report
+from harness.checks.probes import Build, Release
+from harness.game.errors import HarnessError, did_you_mean, fold, printable
+from harness.game.strategy import AdaptiveCodemaker, Codemaker, Solver
+from harness.game.variant import PRESETS, Variant
+from harness.plugins.files import plugin_files
+from harness.plugins.registry import Offer, Registry
+from harness.plugins.spec import CodemakerSpec, Scope, SolverSpec, Spec
+from harness.plugins.values import convert
+from harness.tournament.entries import read_variants, take
+from harness.tournament.errands import Inspect
+from harness.tournament.guard import Casualty
+from harness.tournament.limits import Limits, Seconds
+from harness.tournament.plugin_files import PluginFiles
+
+SPECS: dict[str, type[Spec[Any]]] = {"solver": SolverSpec, "codemaker": CodemakerSpec}
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A strategy to check, as a config would give it."""
+
+    kind: str
+    cls: type
+    entry: Any
+    name: str
+
+    @classmethod
+    def of(cls, offer: Offer, entry: Any = None) -> "Subject":
+        entry = entry or {"use": offer.qualified, "label": offer.name}
+        return cls(offer.kind, offer.value, entry, offer.name)
+
+
+def check_limits(move_seconds: float, setup_seconds: float) -> Limits:
+    """The limits of an examination, in which an import counts as a move."""
+    move = convert(Seconds, move_seconds, "the seconds for a move")
+    return Limits(move, convert(Seconds, setup_seconds, "the seconds for set-up"), move)
+
+
+def examine(
+    target: Any,
+    limits: Limits,
+    kind: str | None = None,
+    variants: Sequence[Any] = (),
+    plugins: Sequence[Path] = (),
+    figures: bool = True,
+) -> Iterator[Report]:
+    """A report on each file and strategy that `target` stands for, as soon as it is made."""
+    is_path = isinstance(target, os.PathLike) or (isinstance(target, str) and _is_path(target))
+    files = plugin_files(Path(target).resolve()) if is_path else []
+    own = [file for path in plugins for file in plugin_files(path.resolve()) if file not in files]
+    with open_bench(limits) as bench:
+        loader = PluginFiles(Path.cwd().resolve(), [])
+        loader.load(own, files, limits, bench.first.run_all)
+        if loader.problems:
+            raise HarnessError("\n".join(problem.message for problem in loader.problems))
+        registry, bench.scope = loader.registry, Scope(loader.registry)
+        chosen = [each.variant for entry in variants for each in read_variants(entry, bench.scope)]
+        if isinstance(target, str) and not is_path and target in registry.broken:
+            yield _broken(target, registry.broken[target])
+            return
+        for found in _in_files(loader, files) if is_path else _named(target, registry, kind):
+            if isinstance(found, Report):
+                yield found
+            elif kind in (None, found.kind):
+                yield _examine(bench, found, chosen, figures)
+
+
+def _is_path(text: str) -> bool:
+    folder = os.path.isdir(text) and any(Path(text).glob("*.py"))
+    return folder or text.lower().endswith(".py") or bool(os.path.dirname(text)) or text == "."
+
+
+def _broken(title: str, reason: str) -> Report:
+    remedy = (
+        "A plugin must import cleanly and at once. Put code that plays or asks for input under "
+        'if __name__ == "__main__", and costly set-up in prepare().'
+    )
+    at_import = any(words in reason for words in ("while it is imported", "importing it"))
+    return Report(title, [Finding("registers", "fail", reason, remedy if at_import else "")])
+
+
+def _in_files(loader: PluginFiles, files: Sequence[Path]) -> Iterator[Report | Subject]:
+    for file in files:
+        offers = loader.offers_in(file)
+        if file in loader.broken:
+            yield _broken(loader.name(file), loader.broken[file])
+        elif offers or not loader.serves_another(file):
+            sources = loader.registry.sources.values()
+            module = next(sys.modules[each.module] for each in sources if each.path == file)
+            yield Report(loader.name(file), [check_registers(module, offers)])
+            yield from (Subject.of(offer) for offer in offers if offer.kind in SPECS)
+
+
+def _named(target: Any, registry: Registry, kind: str | None) -> list[Subject]:
+    """The strategies that a name, a plugin's name, an entry, a class or an instance stands for."""
+    entry = target if isinstance(target, Mapping) else None
+    use = take(entry, "use")[0] if entry is not None else target
+    cls = use if isinstance(use, type) else type(use)
+    if issubclass(cls, Solver | Codemaker):
+        own = "solver" if issubclass(cls, Solver) else "codemaker"
+        return [Subject(own, cls, target, cls.name or cls.__name__)]
+    if not isinstance(use, str):
+        raise HarnessError("check a file, a folder, a name, {use: NAME, ...} or a strategy class.")
+    offers = [each for each in registry.offers if each.kind in ([kind] if kind else SPECS)]
+    found = [each for each in offers if fold(use) in (fold(each.name), fold(each.qualified))]
+    if entry is not None and found:  # its parameters are for one kind: a solver, if there is one
+        first = min(found, key=lambda offer: offer.kind != "solver")
+        return [Subject.of(registry.find(first.kind, use), entry)]
+    whole = [each for each in offers if fold(each.source) == fold(use) and each not in found]
+    if not found + whole:
+        near = [*(each.name for each in offers), *map(str, Path().glob("*.py"))]
+        raise HarnessError(
+            f'there is no plugin file, folder or {kind or "strategy"} "{printable(use, 80)}".'
+            f'{did_you_mean(use, near)} "harness list" shows the installed strategies.'
+        )
+    return [Subject.of(offer) for offer in found + whole]
+
+
+def _examine(bench: Bench, subject: Subject, chosen: Sequence[Variant], figures: bool) -> Report:
+    report = Report(f'{subject.kind} "{subject.name}"')
+    parameters, spec = _build(bench, subject)
+    report.findings.append(parameters)
+    if spec is None:
+        return report
+    adaptive = issubclass(subject.cls, AdaptiveCodemaker)
+    variants = [each.replace(adaptive=True) if adaptive else each for each in chosen or PRESETS]
+    _play(report, bench, spec, variants, figures)
+    for pool in (bench.first, bench.second):
+        fault = pool.submit(Release(bench.limits)).result()
+        if fault and not report.failures:
+            remedy = "Have release() free only what prepare() returned, which is self.prepared."
+            report.findings.append(
+                Finding("release", "fail", fault.detail, remedy, fault.traceback)
+            )
+    return report
+
+
+def _build(bench: Bench, subject: Subject) -> tuple[Finding, Spec[Any] | None]:
+    """The check `parameters`, and the spec if it passes."""
+    finding = check_parameters(subject.cls, bench.scope)
+    if finding.failed:
+        return finding, None
+    try:
+        spec = SPECS[subject.kind].of(subject.entry, bench.scope)
+    except HarnessError as error:
+        remedy = (
+            "Give each parameter a default, or check an entry that has values for them: "
+            f'harness check "{{use: {subject.name}, KEY: VALUE}}", with --plugin FILE for a file.'
+        )
+        return Finding("parameters", "fail", str(error), remedy), None
+    fault = bench.first.submit(Build(bench.parcel(spec), bench.limits, spec.label)).result()
+    if fault:
+        remedy = "The constructor runs for every game. Have it store its parameters, and no more."
+        text = f"it cannot be built: {fault.detail}"
+        return Finding("parameters", "fail", text, remedy, fault.traceback), None
+    return finding, spec
+
+
+def _play(
+    report: Report, bench: Bench, spec: Spec[Any], variants: Sequence[Variant], figures: bool
+) -> None:
+    findings = report.findings
+    asking = Inspect(bench.parcel(spec), tuple(variants), bench.limits, spec.label)
+    traits = bench.first.submit(asking).result()
+    remedy = "unsupported(self, variant) must return at once: a reason, or None to play."
+    if isinstance(traits, Casualty):
+        findings.append(Finding("legal", "fail", traits.detail, remedy, traits.traceback))
+        return
+    reasons = dict(zip(variants, traits.unsupported or [None] * len(variants), strict=True))
+    for variant, reason in reasons.items():
+        if reason and reason.startswith("its unsupported() raised"):
+            findings.append(Finding("legal", "fail", f"on {variant.name}: {reason}", remedy))
+            return
+    accepted = [variant for variant in variants if not reasons[variant]]
+    if not accepted:
+        text = f"it declines every variant, such as {variants[0].name}: {reasons[variants[0]]}."
+        findings.append(
+            Finding("legal", "fail", text, "Mend that, or name a variant that it plays.")
+        )
+        return
+    legal, samples = behaviour.play_samples(bench, spec, accepted)
+    if not legal.failed and (declined := [each.name for each in variants if reasons[each]]):
+        legal = replace(legal, text=f"{legal.text} It declines {', '.join(declined)}.")
+    findings.append(legal)
+    if legal.failed:
+        return
+    findings += behaviour.check_repeats(bench, spec, samples)
+    repeats = not report.failures
+    if spec.kind == "codemaker":
+        findings.append(behaviour.check_weights(bench, samples))
+    else:
+        claimed = traits.deterministic
+        findings.append(behaviour.check_deterministic(bench, samples, claimed, repeats))
+        findings += filter(None, [repeats and behaviour.check_batch(bench, samples)])
+    if figures and not report.failures:
+        findings[findings.index(legal)] = add_figures(report, bench, spec, accepted[0]) or legal

@@ -1,0 +1,55 @@
+"""A strategy's first figures, beside those of `consistent` and `minimax`."""
+
+from collections.abc import Collection
+from statistics import fmean
+from typing import Any
+
+from harness.checks.behaviour import why_not_legal
+from harness.checks.bench import Bench
+from harness.checks.findings import Figures, Finding, Report
+from harness.checks.probes import Play
+from harness.game.rng import Rng
+from harness.game.transcript import Transcript
+from harness.game.variant import Variant
+from harness.plugins.spec import CodemakerSpec, SolverSpec, Spec
+from harness.tournament.matchup import Matchup
+
+GAMES = 360  # every secret of the default variant
+SECONDS = 1.5
+BASELINES = ("consistent", "minimax")
+
+
+def add_figures(report: Report, bench: Bench, spec: Spec[Any], variant: Variant) -> Finding | None:
+    """Give the report its figures. These games are more, so they may still fail `legal`."""
+    solvers = [bench.builtin(SolverSpec, name) for name in BASELINES]
+    solvers = [each for each in solvers if each.use != spec.use or spec.arguments]
+    solvers = [each for each in solvers if not each.unsupported(variant)]
+    count, secrets = GAMES, None
+    if spec.kind == "solver":
+        matchups = [bench.matchup(variant, each) for each in (spec, *solvers)]
+        count = min(GAMES, len(variant.secrets))
+        secrets = tuple(Rng().sample(variant.secrets, count))
+    else:
+        makers = [spec] + [bench.builtin(CodemakerSpec, "random")] * (spec.use != "builtin:random")
+        matchups = [bench.matchup(variant, each, maker) for maker in makers for each in solvers]
+    results = []
+    for matchup in matchups:
+        # The first matchup plays what time allows, and the others play as many games as that.
+        seconds = float("inf") if results else SECONDS
+        task = Play(matchup=matchup, numbers=tuple(range(count)), secrets=secrets, seconds=seconds)
+        played = bench.first.submit(task).result()
+        if failure := why_not_legal(task, played):
+            return failure
+        count = len(played.games)
+        results.append(_figures(matchup, played.games.values()))
+    every = secrets and count == len(variant.secrets)
+    report.figures = results
+    report.setting = f"{variant.name}, {'all ' if every else ''}{count} secrets"
+    return None
+
+
+def _figures(matchup: Matchup, games: Collection[Transcript]) -> Figures:
+    won = [game.guesses for game in games if game.outcome == "won"]
+    mean = fmean(game.guesses + (game.outcome != "won") for game in games)
+    labels = matchup.record.solver, matchup.record.codemaker
+    return Figures(*labels, len(games), len(won) / len(games), mean, max(won, default=None))

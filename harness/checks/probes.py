@@ -1,0 +1,187 @@
+"""What the checks have a worker do. Plugin code runs here, under the guard and on the clock."""
+
+import pickle
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from harness.game.board import Array
+from harness.game.clock import clock
+from harness.game.strategy import AdaptiveCodemaker, Codemaker, odds_of, overrides
+from harness.game.transcript import FAULTS, Transcript
+from harness.game.view import View
+from harness.tournament import arrays
+from harness.tournament.guard import ERRAND, Casualty, Fault, Guard
+from harness.tournament.limits import Limits
+from harness.tournament.matchup import OpenMatchup, Parcel
+from harness.tournament.tasks import Desk, MatchupTask
+
+
+class Watchful(Guard):
+    """A guard that also notices draws from `view.rng`, and keeps the last fault."""
+
+    drew = False
+    last_fault: Casualty | None = None
+
+    def __call__(self, site: int, function: Callable[..., Any], *arguments: Any) -> Any:
+        streams = [(each.rng, each.rng.getstate()) for each in arguments if isinstance(each, View)]
+        try:
+            return super().__call__(site, function, *arguments)
+        except Fault as fault:
+            self.last_fault = fault.casualty
+            raise
+        finally:
+            self.drew |= any(rng.getstate() != state for rng, state in streams)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Probe(MatchupTask):
+    """A task whose matchup stays open until `Release`. A plugin's fault gives a `Casualty`."""
+
+    def run(self, desk: Desk) -> Any:
+        first = self.matchup.record.first
+        if first not in desk:
+            desk[first] = OpenMatchup(self.matchup, Watchful)
+        try:
+            return self.work(desk[first])
+        except Fault as fault:
+            return fault.casualty
+
+
+@dataclass(frozen=True)
+class Played:
+    games: dict[int, Transcript]
+    """By number, in the order played. A game with a fault or an illegal guess is the last."""
+    traceback: str
+    drew: bool
+    """The solver drew from `view.rng`."""
+    drew_globally: bool
+    """Something drew from the global generator of `random` or of NumPy."""
+
+    @property
+    def spoilt(self) -> int | None:
+        """The number of the game that had a fault or an illegal guess."""
+        return next((number for number, game in self.games.items() if _is_spoilt(game)), None)
+
+
+def _is_spoilt(game: Transcript) -> bool:
+    return game.outcome in FAULTS or any(turn.kind == "illegal" for turn in game.turns)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Play(Probe):
+    """Play games by number: all of them, or as many as `seconds` allow, and two at least."""
+
+    numbers: tuple[int, ...]
+    secrets: tuple[str, ...] | None = None
+    """The secret of each number, if the codemaker is not to be asked."""
+    pass_number: int = 0
+    as_tree: bool = False
+    seconds: float = float("inf")
+
+    def work(self, opened: OpenMatchup) -> Played:
+        opened.solver.sample()
+        opened.codemaker.sample()
+        start = opened.record.first + self.pass_number * opened.record.secrets
+        games, traceback, before = dict[int, Transcript](), "", _global_generators()
+        deadline = perf_counter() - clock.paused_seconds + self.seconds
+        for number in self.numbers:
+            secret = self.secrets[number] if self.secrets else None
+            games[number], fault = opened.play(start + number, secret, self.as_tree)
+            traceback = fault.casualty.traceback if fault else ""
+            late = perf_counter() - clock.paused_seconds > deadline
+            if _is_spoilt(games[number]) or (late and len(games) > 1):
+                break
+        drew = getattr(opened.solver.guard, "drew", False)
+        return Played(games, traceback, drew, _global_generators() != before)
+
+
+def _global_generators() -> tuple[object, bytes]:
+    return random.getstate(), pickle.dumps(np.random.get_state())
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayBatch(Probe):
+    """The guesses of `guess_batch` in games 0, 1, ...; None if a run would not use them."""
+
+    secrets: tuple[str, ...]
+
+    def work(self, opened: OpenMatchup) -> list[list[str]] | None:
+        codes = opened.variant.guesses
+        if not (opened.variant.listable and arrays.plays_batches(opened.solver.sample())):
+            return None
+        secrets = np.array([codes.index(secret) for secret in self.secrets])
+        try:
+            rows = arrays.play_batch(opened, opened.record.first, secrets)
+        except arrays.Irregular:
+            return None
+        games = np.split(rows.table[arrays.GUESS], np.cumsum(rows.lengths)[:-1])
+        return [[codes[place] for place in game.tolist()] for game in games]
+
+
+@dataclass(frozen=True)
+class Drawn:
+    odds: Array
+    secrets: list[object]
+    """Empty if they are drawn by the odds, and so cannot disagree with them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draw(Probe):
+    """A codemaker's weights and a sample of its secrets; None if it has no weights."""
+
+    seconds: float
+
+    def work(self, opened: OpenMatchup) -> Drawn | None:
+        codemaker, record = opened.codemaker.sample(), opened.record
+        if isinstance(codemaker, AdaptiveCodemaker) or not opened.variant.listable:
+            return None
+        with clock.paused():
+            odds = opened.codemaker.guard(ERRAND, odds_of, codemaker, opened.variant)
+        if odds is None:
+            return None
+        secrets, deadline = list[object](), perf_counter() + self.seconds
+        for number in range(record.secrets if overrides(codemaker, "secret", Codemaker) else 0):
+            secret = opened.secret(record.first + number)
+            secrets.append(str(secret) if isinstance(secret, str) else None)
+            if perf_counter() > deadline:
+                break
+        return Drawn(odds, secrets)
+
+
+@dataclass(frozen=True)
+class Build:
+    """Make an instance. Gives a `Casualty` if that fails, else None."""
+
+    parcel: Parcel
+    limits: Limits
+    topic: str
+
+    def run(self, desk: Desk) -> Casualty | None:
+        try:
+            Guard()(ERRAND, lambda: self.parcel.open().build())
+        except Fault as fault:
+            return fault.casualty
+        return None
+
+
+@dataclass(frozen=True)
+class Release:
+    """Close every open matchup. Gives a `Casualty` if a `release` fails, else None."""
+
+    limits: Limits
+    topic: str = "release"
+
+    def run(self, desk: Desk) -> Casualty | None:
+        faults = []
+        while desk:
+            opened = desk.popitem()[1]
+            for side in (opened.solver, opened.codemaker):
+                side.guard = guard = Watchful()
+                side.release()
+                faults.append(guard.last_fault)
+        return next(filter(None, faults), None)

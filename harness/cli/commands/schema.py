@@ -1,0 +1,11 @@
+from harness.cli.options import Plugins, scope_of
+from harness.cli.terminal import PLUGINS
+
+PANEL = PLUGINS
+
+
+def command(plugins: Plugins = None) -> None:
+    """Print the JSON Schema of a config, which gives editors completion."""
+    from harness.tournament.schema import schema_text
+
+    print(schema_text(scope_of(plugins).registry), end="")
