@@ -54,3 +54,28 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def plugin(write):
+    """Write a plugin file from the text of its classes, with the imports and hooks added."""
+
+    def plugin(name, classes):
+        hooks = """
+            def _own(base):
+                found = globals().values()
+                classes = [each for each in found if isinstance(each, type)]
+                return [c for c in classes if issubclass(c, base) and c.__module__ == __name__]
+
+            @hookimpl
+            def harness_solvers():
+                return _own(Solver)
+
+            @hookimpl
+            def harness_codemakers():
+                return _own(Codemaker)
+        """
+        imports = "import ctypes, logging, os, sys, time\nfrom harness import *\n"
+        return write(name, imports + dedent(classes) + dedent(hooks))
+
+    return plugin

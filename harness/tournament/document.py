@@ -14,6 +14,7 @@ MAX_BYTES = 256_000
 MAX_DEPTH = 32
 MAX_VALUES = 50_000  # after aliases are expanded
 
+_TOO_DEEP = f"a config may be nested at most {MAX_DEPTH} levels deep."
 _INVISIBLE = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None, "\x1a": None})
 _CURLY = {"\u201c": "\u201d", "\u2018": "\u2019"}
 
@@ -139,7 +140,7 @@ class _Builder:
     def _count(self, event: Any, values: int, depth: int) -> None:
         self._values, self._deepest = self._values + values, max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            raise self._refuse(event, f"a config may be nested at most {MAX_DEPTH} levels deep.")
+            raise self._refuse(event, _TOO_DEEP)
         if self._values > MAX_VALUES:
             raise self._refuse(
                 event, f"a config may hold at most {MAX_VALUES:,} values, with aliases expanded."
@@ -199,6 +200,8 @@ def _explain(error: yaml.MarkedYAMLError, text: str, place: str) -> ConfigError:
     lines = text.split("\n")
     mark = error.problem_mark or error.context_mark
     line = min(mark.line if mark else 0, len(lines) - 1)
+    if "nesting depth" in (error.problem or ""):  # the parser reads ahead, and has a limit too
+        return _refuse(place, line + 1, _TOO_DEEP)
     if re.match(r" *-?\s*\t", lines[line]):
         return _refuse(place, line + 1, "YAML allows no tab here. Indent with spaces.")
     remedy = "Check the indentation, and put text that holds : [ ] { } or , in quotes."

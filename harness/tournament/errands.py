@@ -15,7 +15,7 @@ from harness.plugins.files import SourceFile, forget_plugin_files
 from harness.plugins.registry import Registry
 from harness.tournament.guard import ERRAND, Fault, Guard
 from harness.tournament.limits import Limits
-from harness.tournament.matchup import Parcel
+from harness.tournament.parcel import Parcel
 from harness.tournament.tasks import Desk
 
 

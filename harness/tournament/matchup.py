@@ -1,7 +1,6 @@
 """A matchup as it travels to a worker, and the games that it plays there one by one."""
 
 import logging
-import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,30 +19,14 @@ from harness.game.strategy import AdaptiveCodemaker, Codemaker, Solver, by_odds,
 from harness.game.transcript import Transcript
 from harness.game.variant import Variant
 from harness.game.view import View
-from harness.plugins.files import SourceFile, offer
 from harness.plugins.spec import Spec
 from harness.search.asking import Asker
-from harness.search.native import watch_plugin_kernels
 from harness.store.manifest import MatchupRecord
 from harness.tournament.guard import CODEMAKER_SETUP, ERRAND, SOLVER_SETUP, Fault, Guard, first_site
 from harness.tournament.limits import Limits
+from harness.tournament.parcel import Parcel
 
 log = logging.getLogger("harness.worker")
-
-
-@dataclass(frozen=True)
-class Parcel:
-    """A pickled spec, and the plugin files that unpickling it may need."""
-
-    spec: bytes
-    sources: tuple[SourceFile, ...]
-
-    def open(self) -> Spec[Any]:
-        with clock.paused():
-            offer(self.sources)
-            spec: Spec[Any] = pickle.loads(self.spec)
-            watch_plugin_kernels()
-        return spec
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from harness.tournament.entries import Entrant, VariantEntry
 from harness.tournament.errands import Inspect, Odds, Traits, Weigh
 from harness.tournament.guard import Casualty
 from harness.tournament.limits import MAX_GAMES, MAX_MATCHUPS
-from harness.tournament.matchup import Matchup, Parcel
+from harness.tournament.matchup import Matchup
+from harness.tournament.parcel import Parcel
 from harness.tournament.plugin_files import RunAll
 
 
@@ -65,9 +66,7 @@ def source_hashes(config: Config) -> dict[str, str]:
 
 
 def parcel_of(entrant: Entrant, config: Config) -> Parcel:
-    import cloudpickle
-
-    return Parcel(cloudpickle.dumps(entrant.spec), tuple(config.files.registry.sources.values()))
+    return Parcel.of(entrant.spec, config.files.registry.sources.values())
 
 
 def make_plan(config: Config, run_all: RunAll) -> Plan:

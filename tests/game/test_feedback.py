@@ -1,0 +1,47 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness import HarnessError, Row, View, score, variant
+
+
+@pytest.mark.parametrize(
+    ("secret", "guess", "feedback"),
+    [
+        ("ABCD", "ACFE", (1, 1)),
+        ("ABCD", "BCDA", (0, 4)),
+        ("ABCD", "ABCD", (4, 0)),
+        ("1862", "3821", (1, 2)),
+        ("1234", "2222", (1, 0)),
+        ("2321", "1123", (1, 2)),
+        ("5512", "1122", (1, 1)),
+        ("0395", "0359", (2, 2)),
+    ],
+)
+def test_known_feedback(secret, guess, feedback):
+    assert score(secret, guess) == feedback
+
+
+@given(st.lists(st.tuples(st.sampled_from("ABCD"), st.sampled_from("ABCD")), max_size=8))
+def test_score_follows_the_definition(pairs):
+    secret, guess = ("".join(pair[side] for pair in pairs) for side in (0, 1))
+    exact = sum(a == b for a, b in pairs)
+    assert score(secret, guess) == (exact, (Counter(secret) & Counter(guess)).total() - exact)
+
+
+def test_codes_of_different_lengths_cannot_be_scored():
+    with pytest.raises(HarnessError, match="lengths differ"):
+        score("ABC", "ABCD")
+
+
+def test_candidates_left_in_a_whole_game_of_digits():
+    guesses = ["0123", "4567", "9045", "9048", "1290", "6715", "2675"]
+    rows = [Row(guess, *score("2675", guess)) for guess in guesses]
+    left = [len(View(variant("digits"), rows[: count + 1]).candidates) for count in range(7)]
+    assert left == [1440, 132, 18, 9, 3, 1, 1]
+
+
+def test_candidates_left_in_mastermind():
+    assert len(View(variant("mastermind"), [Row("1122", 1, 1)]).candidates) == 208

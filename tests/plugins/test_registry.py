@@ -1,0 +1,168 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import Literal
+
+import pytest
+
+import harness
+from harness import HarnessError, SolverSpec
+from harness.plugins.registry import Registry
+from harness.tournament.document import read_text
+
+MIDDLE = '''
+    from harness import Solver, View, hookimpl
+
+
+    class Middle(Solver):
+        """Guess the middle one of the codes that are still possible."""
+
+        name = "middle"
+        deterministic = True
+
+        def guess(self, view: View) -> str:
+            return view.candidates[len(view.candidates) // 2]
+
+
+    @hookimpl
+    def harness_solvers():
+        return [Middle]
+'''
+
+
+@pytest.fixture
+def install(write, tmp_path, monkeypatch):
+    """Lay a distribution out as an installer would, where commands will find it."""
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+
+    def install(name, text):
+        write(f"site/{name}.py", text)
+        write(
+            f"site/{name}-1.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1"
+        )
+        write(
+            f"site/{name}-1.dist-info/entry_points.txt", f"[codebreaker_harness]\nplugin = {name}"
+        )
+
+    return install
+
+
+def test_a_plugin_plays_the_same_from_a_file_and_from_a_package(write, install, cli):
+    write("cup/mine.py", MIDDLE)
+    write("cup/file.yaml", "plugins: [mine.py]\ngames: all\nsolvers: [middle]")
+    cli("run", "cup/file.yaml", "--out", "file", "--no-report")
+    install("alpha", MIDDLE)
+    write("package.yaml", "games: all\nsolvers: [middle]")
+    cli("run", "package.yaml", "--out", "package", "--no-report")
+    assert Path("file/summary.csv").read_bytes() == Path("package/summary.csv").read_bytes()
+    assert harness.load("file").summary[["wins", "is_exact"]].iloc[0].tolist() == [360, True]
+
+
+def test_a_shared_name_must_be_qualified(write, install, cli):
+    install("alpha", MIDDLE)
+    install("beta", MIDDLE)
+    write("cup.yaml", "solvers: [middle]")
+    assert '"alpha:middle" or "beta:middle"' in cli("run", "cup.yaml", status=2).stderr
+    write("cup.yaml", "solvers: [alpha:middle, beta:middle]")
+    assert "beta:middle" in cli("run", "cup.yaml", "--dry-run").stdout
+
+
+def test_a_broken_installed_plugin_is_a_warning_unless_it_is_needed(write, install, cli):
+    install("alpha", "import no_such_thing")
+    install("beta", MIDDLE)
+    listed = cli("list", "solvers", "--json")
+    assert '"alpha" is broken' in listed.stderr
+    assert "middle" in [each["name"] for each in json.loads(listed.stdout)]
+    write("cup.yaml", "solvers: [lost]")
+    assert "no_such_thing" in cli("run", "cup.yaml", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("harness_solvers", "harness_solver", 'Did you mean "harness_solvers"'),
+        ("[Middle]", "[Middle()]", "subclasses of Solver"),
+        ('name = "middle"', "pass", "has no name"),
+        ("def guess", "def gess", "must define guess"),
+        ("deterministic = True", "1 / 0", "line 8: ZeroDivisionError"),
+    ],
+)
+def test_a_mistake_in_a_plugin_file_is_named(write, old, new, words):
+    with pytest.raises(HarnessError, match=words):
+        Registry([write("mine.py", MIDDLE.replace(old, new))])
+
+
+def test_variants_and_finished_runs_arrive_by_hooks(write):
+    write(
+        "mine.py",
+        """
+        from harness import Variant, hookimpl
+
+        @hookimpl
+        def harness_variants():
+            return [Variant("XYZ", 2, name="tiny")]
+
+        @hookimpl
+        def harness_run_finished(run):
+            (run.folder / "seen").write_text(f"{run.status} {run.summary.games[0]}")
+    """,
+    )
+    run = harness.run(
+        {"plugins": "mine.py", "variants": "tiny", "games": "all", "solvers": "first"}, report=False
+    )
+    assert (run.folder / "seen").read_text() == "complete 6"
+
+
+def test_an_edit_between_two_runs_is_seen(write, plugin):
+    plugin(
+        "mine.py",
+        """
+        import choice
+        class Mine(Solver):
+            name = "mine"
+            def guess(self, view):
+                return view.candidates[choice.AT]
+    """,
+    )
+    for at, opening in [(0, "ABCD"), (-1, "FEDC")]:
+        write("choice.py", f"AT = {at}")
+        run = harness.run({"plugins": "mine.py", "games": 1, "solvers": "mine"}, report=False)
+        assert run.turns.guess[0] == opening
+
+
+def test_parameters_take_their_types_from_annotations():
+    class Tuned(harness.Solver):
+        def __init__(
+            self, code: str, depth: int, mode: Literal[1, 2], odds: list[float], free=None
+        ):
+            self.given = code, depth, mode, odds, free
+
+    entry = read_text(
+        "{code: 0123, depth: 1e3, mode: 2, odds: 0.5, free: [1, 012, x, true]}", "test"
+    )
+    spec = SolverSpec.of({"use": Tuned, **entry})
+    assert spec.build().given == ("0123", 1000, 2, [0.5], [1, "012", "x", True])
+    assert type(spec.build().given[0]) is str
+    assert spec.build().given[3] is not spec.build().given[3]
+
+
+SCRIPT = """
+import harness
+
+class Last(harness.Solver):
+    name = "last"
+    def guess(self, view):
+        return view.candidates[-1]
+
+print("started")
+run = harness.run({"games": "all", "solvers": [Last, "first"]}, workers=2, report=False)
+print(run.summary.total_guesses.tolist())
+"""
+
+
+@pytest.mark.parametrize("how", [["script.py"], ["-c", SCRIPT]], ids=["no guard", "no file"])
+def test_a_class_in_a_script_or_a_cell_plays_on_several_workers(write, how):
+    write("script.py", SCRIPT)
+    done = subprocess.run([sys.executable, *how], capture_output=True, text=True)
+    assert done.stdout == "started\n[1493, 1493]\n", done.stderr

@@ -1,0 +1,144 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from random_variants import PLAIN_COSTS, plain_best, variants
+
+import harness
+from harness import RankingSolver, Rng, Row, SolverSpec, Variant, View, decision_tree, score
+from harness.game.feedback import from_byte
+from harness.search.layout import score_pairs
+
+rules = st.sampled_from(sorted(PLAIN_COSTS))
+
+
+def random_history(data, variant, rows):
+    secret, history = data.draw(st.sampled_from(variant.secrets)), []
+    for _ in range(rows):
+        guess = data.draw(st.sampled_from(View(variant, history).legal_guesses))
+        if guess != secret:
+            history.append(Row(guess, *score(secret, guess)))
+    return history
+
+
+def unpruned(name):
+    """The same rule through `cost`, which rules out the compiled shortcuts."""
+    base = SolverSpec.of(name).cls
+    return type("Unpruned", (base,), {"cost": lambda self, sizes: base.cost(self, sizes)})
+
+
+@given(variants(most=700), st.data())
+def test_partition_sizes_agree_with_the_plain_scorer(variant, data):
+    guesses = data.draw(st.lists(st.sampled_from(variant.guesses), min_size=1, max_size=70))
+    sizes = harness.partition_sizes(variant, variant.secrets, guesses)
+    for guess, row in list(zip(guesses, sizes.tolist(), strict=True))[::7]:
+        counts = Counter(score(code, guess) for code in variant.secrets)
+        assert row == [counts[feedback] for feedback in variant.feedbacks]
+
+
+def test_partition_sizes_takes_samples_of_a_board_too_big_to_list():
+    big = Variant("A-L", 15, repeats=True)
+    codes = [Rng(1, number).choice(big.secrets) for number in range(300)]
+    counts = Counter(score(code, codes[0]) for code in codes)
+    assert harness.partition_sizes(big, codes, codes)[0].tolist() == [
+        counts[each] for each in big.feedbacks
+    ]
+
+
+@given(variants(), st.integers(0, 999))
+def test_pairs_are_scored_as_by_the_plain_scorer(variant, seed):
+    secrets, guesses = np.random.default_rng(seed).integers(len(variant.guesses), size=(2, 40))
+    expected = [
+        score(variant.guesses[a], variant.guesses[b]) for a, b in zip(secrets, guesses, strict=True)
+    ]
+    assert [from_byte(each) for each in score_pairs(variant, secrets, guesses).tolist()] == expected
+
+
+@settings(max_examples=250)
+@given(variants(), rules, st.booleans(), st.integers(0, 3), st.data())
+def test_the_best_guess_is_that_of_the_unpruned_ranking(variant, rule, only, rows, data):
+    history = random_history(data, variant, rows)
+    expected = plain_best(rule, variant, history, only)[0]
+    for cls in (SolverSpec.of(rule).cls, unpruned(rule)):
+        assert cls(candidates_only=only).guess(View(variant, history)) == expected
+
+
+@settings(max_examples=25)
+@given(variants(most=1300), rules, st.data())
+def test_a_compiled_tree_is_the_tree_of_every_guess_ranked(variant, rule, data):
+    base = SolverSpec.of(rule).cls
+
+    class Everything(harness.Solver):
+        deterministic = True
+
+        def guess(self, view):
+            if len(view.candidates) == 1 or not view.history:
+                return view.candidates[0] if view.history else opening
+            sizes = harness.partition_sizes(variant, view.candidates, view.legal_guesses)
+            outsider = ~np.isin(view.legal_guesses.indexes, view.candidates.indexes)
+            return view.legal_guesses[np.lexsort((outsider, np.round(base().cost(sizes), 8)))[0]]
+
+    opening = data.draw(st.sampled_from(variant.guesses))
+    trees = decision_tree(base(opening=opening), variant), decision_tree(Everything, variant)
+    ours, plain = (
+        [tree.guesses[step.nodes].tolist() for step in tree.walk(variant.secrets.indexes)]
+        for tree in trees
+    )
+    assert ours == plain
+
+
+def test_random_ties_reach_every_best_guess_and_no_other():
+    variant, history = harness.variant("letters"), [Row("ABCD", 3, 0)]
+    spec = SolverSpec.of({"use": "entropy", "ties": "random"})
+    seen = {
+        spec.create(variant).guess(View(variant, history, Rng(0, game))) for game in range(2000)
+    }
+    assert seen == set(plain_best("entropy", variant, history))
+    assert not spec.create(variant).deterministic
+
+
+def test_a_part_cost_that_is_not_convex_is_ranked_in_full():
+    class Roots(RankingSolver):
+        def part_cost(self, sizes):
+            return -np.sqrt(sizes)
+
+    variant, history = harness.variant("mastermind"), [Row("1122", 1, 1)]
+    view = View(variant, history)
+    costs = Roots().cost(harness.partition_sizes(variant, view.candidates))
+    assert costs[variant.guesses.index(Roots().guess(view))] == pytest.approx(costs.min())
+
+
+def test_a_cost_of_the_wrong_shape_is_explained():
+    class Wrong(RankingSolver):
+        def cost(self, sizes):
+            return sizes.max(axis=0)
+
+    with pytest.raises(harness.HarnessError, match="axis=1"):
+        harness.play_game(Wrong)
+
+
+@pytest.mark.parametrize(
+    ("variant", "parameters", "total", "worst"),
+    [
+        ("mastermind", {"candidates_only": True}, 5828, 6),
+        ("mastermind", {"opening": "1123"}, 5803, 6),
+        ("super-mastermind", {"opening": "11223"}, 183775, 7),
+        pytest.param(
+            Variant("1-9", 6, repeats=True),
+            {"opening": "112234"},
+            3416564,
+            9,
+            marks=pytest.mark.slow,
+        ),
+    ],
+)
+def test_published_minimax_totals(variant, parameters, total, worst):
+    tree = decision_tree({"use": "minimax", **parameters}, variant)
+    assert (tree.total_guesses, tree.worst) == (total, worst)
+
+
+def test_only_a_deterministic_solver_has_a_tree():
+    with pytest.raises(harness.HarnessError, match="not deterministic"):
+        decision_tree("consistent")

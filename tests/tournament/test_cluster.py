@@ -1,0 +1,112 @@
+"""A real Dask scheduler and workers on loopback."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import harness
+
+pytest.importorskip("distributed")
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    home, processes = tmp_path / "cluster", []
+    home.mkdir()
+
+    def start(*arguments):
+        common = ["--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", "scheduler.json"]
+        common += ["--dashboard-address", "127.0.0.1:0"]
+        processes.append(
+            subprocess.Popen(
+                [sys.executable, "-m", "dask", *arguments, *common],
+                cwd=home,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        )
+
+    try:
+        start("scheduler", "--port", "0")
+        start("worker", "--nthreads", "1", "--no-nanny")
+        start("worker", "--nthreads", "1")  # under a nanny, a worker is a daemon process
+        deadline = time.monotonic() + 90
+        while not (home / "scheduler.json").exists() or not (home / "scheduler.json").read_text():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        address = json.loads((home / "scheduler.json").read_text())["address"]
+        from distributed import Client
+
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=90)
+        yield address, processes
+    finally:
+        for process in processes:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+def test_a_cluster_gives_the_same_run_even_if_a_worker_is_killed(cluster, plugin, write):
+    address, (_, victim, _) = cluster
+    write("mine/pace.py", "SECONDS = 0.001")
+    plugin(
+        "mine/rough.py",
+        """
+        import pace
+        class Rough(Solver):
+            name = "rough"
+            def guess(self, view):
+                time.sleep(pace.SECONDS)
+                open(f"busy-{os.getppid()}", "w").close()
+                luck = view.rng.random()
+                if luck < 0.0008:
+                    os._exit(1)
+                while luck > 0.9992:
+                    pass
+                if luck < 0.002:
+                    logging.getLogger("rough").warning("about to fail")
+                    raise ValueError
+                return view.rng.choice(view.candidates)
+    """,
+    )
+    write(
+        "cup.yaml",
+        """
+        plugins: mine/rough.py
+        games: 1200
+        solvers: [minimax, consistent, rough]
+        limits: {move_seconds: 1, max_faults: 20}
+    """,
+    )
+    local = harness.run("cup.yaml", report=False)
+    assert {"crash", "timeout", "error"} < set(local.games.outcome)
+    command = [sys.executable, "-m", "harness", "run", "cup.yaml", "--out", "out", "--no-report"]
+    with subprocess.Popen([*command, "--scheduler", address], stdout=subprocess.DEVNULL) as client:
+        while not Path("out").exists() and client.poll() is None:
+            time.sleep(0.01)
+        Path("mine").rename("hidden")  # the files must travel
+        while not Path(f"cluster/busy-{victim.pid}").exists():
+            assert client.poll() is None
+            time.sleep(0.01)
+        victim.kill()
+    assert client.returncode == 1
+    remote = harness.load("out")
+    pd.testing.assert_frame_equal(remote.games, local.games)
+    pd.testing.assert_frame_equal(remote.turns, local.turns)
+    assert Path("out/summary.csv").read_bytes() == (local.folder / "summary.csv").read_bytes()
+    assert "about to fail" in Path("out/run.log").read_text()
+
+
+def test_a_bad_address_writes_nothing(cli):
+    done = cli("run", "published", "--scheduler", "nonsense://127.0.0.1", status=2)
+    assert "no Dask scheduler answers" in done.stderr
+    assert not Path("results").exists()
