@@ -59,8 +59,7 @@ def examine(
     figures: bool = True,
 ) -> Iterator[Report]:
     """A report on each file and strategy that `target` stands for, as soon as it is made."""
-    is_path = isinstance(target, os.PathLike) or (isinstance(target, str) and _is_path(target))
-    files = plugin_files(Path(target).resolve()) if is_path else []
+    files = _files_at(target)
     own = [file for path in plugins for file in plugin_files(path.resolve()) if file not in files]
     with open_bench(limits) as bench:
         loader = PluginFiles(Path.cwd().resolve(), [])
@@ -69,19 +68,33 @@ def examine(
             raise HarnessError("\n".join(problem.message for problem in loader.problems))
         registry, bench.scope = loader.registry, Scope(loader.registry)
         chosen = [each.variant for entry in variants for each in read_variants(entry, bench.scope)]
-        if isinstance(target, str) and not is_path and target in registry.broken:
+        if isinstance(target, str) and not files and target in registry.broken:
             yield _broken(target, registry.broken[target])
             return
-        for found in _in_files(loader, files) if is_path else _named(target, registry, kind):
+        for found in _in_files(loader, files) if files else _named(target, registry, kind):
             if isinstance(found, Report):
                 yield found
             elif kind in (None, found.kind):
                 yield _examine(bench, found, chosen, figures)
 
 
-def _is_path(text: str) -> bool:
-    folder = os.path.isdir(text) and any(Path(text).glob("*.py"))
-    return folder or text.lower().endswith(".py") or bool(os.path.dirname(text)) or text == "."
+def _files_at(target: Any) -> list[Path]:
+    """The plugin files that `target` stands for; none if it is no path."""
+    if isinstance(target, str):
+        # A bare word is a folder only if that holds Python files: "tree" may be both.
+        folder = os.path.isdir(target) and any(Path(target).glob("*.py"))
+        file = "." in target and (os.path.exists(target) or target.lower().endswith(".py"))
+        if not (folder or file or os.path.dirname(target)):
+            return []
+    elif not isinstance(target, os.PathLike):
+        return []
+    path = Path(target)
+    if path.is_file() and path.suffix.lower() != ".py":
+        raise HarnessError(
+            f"{path} is not a Python file. To check a config: harness run {path} --dry-run. To "
+            f'check a program: harness check "{{use: external, command: [INTERPRETER, {path}]}}".'
+        )
+    return plugin_files(path.resolve())
 
 
 def _broken(title: str, reason: str) -> Report:
