@@ -1,5 +1,6 @@
 """`Run`: the games of a tournament and the tables that follow from them."""
 
+import os
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from harness.analysis.alerts import Alert
+    from harness.analysis.contests import Contest
+    from harness.analysis.plots import Plots
 
 
 class Run:
@@ -75,6 +78,74 @@ class Run:
 
         return timings(self._store)
 
+    @cached_property
+    def ranking(self) -> "pd.DataFrame":
+        """The summary, best first, with the distance from optimal where that is quickly known."""
+        from harness.analysis.comparison import ranking_frame
+        from harness.analysis.optimum import optima_of
+
+        return ranking_frame(self._contests, optima_of(self._contests))
+
+    def compare(
+        self, *others: "Run | str | os.PathLike[str]", baseline: str | None = None
+    ) -> "pd.DataFrame":
+        """A row for each pair of solvers: the differences, their 95% intervals, and verdicts.
+
+        `others` are further runs or their folders. With `baseline`, each meets only that solver.
+        """
+        from harness.analysis.comparison import Comparison
+
+        runs = [self, *(run if isinstance(run, Run) else Run(Store(Path(run))) for run in others)]
+        return Comparison([(run._store, run.summary) for run in runs], baseline).table()
+
+    @cached_property
+    def distribution(self) -> "pd.DataFrame":
+        """For each matchup, the games won with each number of guesses, and those not won."""
+        from harness.analysis.breakdown import distribution
+
+        return distribution(self._store)
+
+    @cached_property
+    def by_budget(self) -> "pd.DataFrame":
+        """For each matchup, the win rate within 1, 2, ... guesses."""
+        from harness.analysis.breakdown import by_budget
+
+        return by_budget(self._store)
+
+    @cached_property
+    def by_turn(self) -> "pd.DataFrame":
+        """For each matchup and row: candidates left, bits gained, and impossible guesses."""
+        from harness.analysis.by_turn import by_turn
+
+        return by_turn(self._store)
+
+    @cached_property
+    def hardest(self) -> "pd.DataFrame":
+        """For each matchup, the ten secrets that cost the most guesses."""
+        from harness.analysis.breakdown import hardest
+
+        return hardest(self._store)
+
+    @cached_property
+    def codemakers(self) -> "pd.DataFrame":
+        """For each variant, the codemakers by the guesses that they cost, hardest first."""
+        from harness.analysis.breakdown import codemakers
+
+        return codemakers(self.summary)
+
+    @cached_property
+    def plot(self) -> "Plots":
+        """The charts, as Matplotlib figures: `run.plot.ranking()` and so on."""
+        from harness.analysis.plots import Plots
+
+        return Plots(self._store, self._contests)
+
+    @cached_property
+    def _contests(self) -> list["Contest"]:
+        from harness.analysis.contests import contests_of
+
+        return contests_of([(self._store, self.summary)])
+
     @property
     def warnings(self) -> list[str]:
         """A sentence for each disqualified file, faulting matchup and claim that cannot be true."""
@@ -98,6 +169,18 @@ class Run:
         write_summaries(self._store, self.summary, self.standings, self._alerts)
         for format in self.config.get("exports", []):
             export(self._store, format)
+        if report:
+            self._write_report(quick=True)
+
+    def _write_report(self, quick: bool, path: Path | None = None) -> Path:
+        from harness.analysis.report import write_report
+
+        return write_report(self._store, self.summary, self.standings, self._alerts, quick, path)
+
+    def _repr_html_(self) -> str:
+        from harness.analysis.report import notebook_html
+
+        return notebook_html(self._store, self.summary, self.standings, self._alerts)
 
     def __repr__(self) -> str:
         games = sum(map(self._store.played, self._store.manifest.matchups))

@@ -1,4 +1,4 @@
-"""Row by row: the candidates left, the bits gained, and the guesses that could not be the secret."""
+"""Row by row: candidates left, bits gained, and the guesses that could not be the secret."""
 
 from typing import Any
 

@@ -45,15 +45,6 @@ class Entry:
     def label(self) -> str:
         return str(self.row["solver"])
 
-    @property
-    def scored(self) -> bool:
-        return bool(pd.notna(self.row["mean_guesses"]))
-
-    @property
-    def comparable(self) -> bool:
-        """An abandoned matchup stopped because it went badly, so its games are no fair sample."""
-        return self.scored and self.row["status"] != "abandoned"
-
     @cached_property
     def noise(self) -> Noise:
         tally = Tally(self.store, self.matchup)
@@ -85,7 +76,12 @@ class Contest:
 
     @property
     def scored(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.scored]
+        """Those with a result. An abandoned matchup stopped for going badly: no fair sample."""
+        return [
+            entry
+            for entry in self.entries
+            if pd.notna(entry.row["mean_guesses"]) and entry.row["status"] != "abandoned"
+        ]
 
 
 def contests_of(runs: Sequence[tuple[Store, pd.DataFrame]]) -> list[Contest]:

@@ -61,7 +61,7 @@ class Pair:
 
 def pairs_of(contest: Contest, baseline: str | None = None) -> list[Pair]:
     """Each solver against all ranked below it; or, with a `baseline`, each against that one."""
-    entries = [entry for entry in contest.entries if entry.comparable]
+    entries = contest.scored
     places = list(combinations(range(len(entries)), 2))
     if baseline is not None:
         bases = [at for at, entry in enumerate(entries) if entry.label == baseline]

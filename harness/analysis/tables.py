@@ -9,6 +9,7 @@ import pandas as pd
 from harness.analysis.alerts import Alert
 from harness.analysis.leaderboard import CELL, leaderboard, ranked
 from harness.analysis.standings import ALL
+from harness.game.variant import Variant
 from harness.store.cells import csv_cell, markdown_cell
 from harness.store.reader import Store
 from harness.store.writer import write_whole
@@ -37,20 +38,27 @@ def percent(rate: float) -> str:
 def text_tables(
     store: Store, summary: pd.DataFrame, standings: pd.DataFrame
 ) -> Iterator[TextTable]:
-    cells = summary.groupby(CELL, sort=False)
-    for _, rows in cells:
-        yield _ranking(store, rows)
+    for _, rows in summary.groupby(CELL, sort=False):
+        variant = store.manifest.rules[rows["variant"].iloc[0]]
+        yield ranking_table(variant, ranked(rows).to_dict("records"))
+    yield from overall_tables(summary, standings)
+
+
+def overall_tables(summary: pd.DataFrame, standings: pd.DataFrame) -> Iterator[TextTable]:
+    """The players' standings, or else the leaderboard of two or more solvers."""
     if len(standings):
         yield from _standings(standings)
     elif summary["solver"].nunique() > 1:
         yield _leaderboard(summary)
 
 
-def _ranking(store: Store, rows: pd.DataFrame) -> TextTable:
-    variant, codemaker = rows.iloc[0][CELL]
-    extra = [key for key in ("illegal_guesses", "faults") if rows[key].any()]
+def ranking_table(
+    variant: Variant, rows: list[dict[Any, Any]], optimum: float | None = None
+) -> TextTable:
+    """Ranked summary rows of one variant and codemaker; with an `optimum`, how far above it."""
+    extra = [key for key in ("illegal_guesses", "faults") if any(row[key] for row in rows)]
     lines = []
-    for row in ranked(rows).to_dict("records"):
+    for row in rows:
         low, high = (figure(row[f"mean_guesses_{end}"], ".3f") for end in ("low", "high"))
         interval = "exact" if row["is_exact"] else "-" if low == "-" else f"{low}-{high}"
         lines.append(
@@ -59,16 +67,17 @@ def _ranking(store: Store, rows: pd.DataFrame) -> TextTable:
                 row["solver"],
                 figure(row["mean_guesses"], ".3f"),
                 interval if row["status"] == "complete" else row["status"],
+                *([figure(row["mean_guesses"] - optimum, "+z.3f")] if optimum else []),
                 percent(row["win_rate"]),
                 figure(row["worst"]),
                 *(f"{row[key]:,}" for key in ("games", *extra)),
             ]
         )
-    headers = ["#", "solver", "mean", "95% interval", "won", "worst", "games"]
+    headers = ["#", "solver", "mean", "95% interval", *(["vs optimal"] if optimum else [])]
     return TextTable(
-        f"{variant}, against {codemaker}",
-        store.manifest.rules[variant].describe(),
-        [*headers, *(key.partition("_")[0] for key in extra)],
+        f"{variant.name}, against {rows[0]['codemaker']}",
+        variant.describe() + (f"; optimal play averages {optimum:.3f}" if optimum else ""),
+        [*headers, "won", "worst", "games", *(key.partition("_")[0] for key in extra)],
         lines,
     )
 

@@ -1,0 +1,117 @@
+"""A comparison of solvers, over one run or several: as data, and as tables of text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from harness.analysis import summary
+from harness.analysis.contests import Contest, contests_of, find_baseline
+from harness.analysis.differences import Difference, Pair, pair_table, pairs_of
+from harness.analysis.tables import TextTable, figure, ranking_table
+from harness.store.reader import Store
+
+_METHODS = {
+    "exact": "exact",
+    "census": "over every secret, so only the solvers' own luck is noise",
+    "paired": "paired on the same secrets",
+    "unpaired": "unpaired, as the secrets differ",
+}
+FEW = 8
+"""With more solvers than this, tables of text show only the pairs that matter most."""
+
+
+class Comparison:
+    def __init__(
+        self, runs: Sequence[tuple[Store, pd.DataFrame]], baseline: str | None = None
+    ) -> None:
+        runs = list({store.folder.resolve(): (store, rows) for store, rows in runs}.values())
+        self.stores = [store for store, _ in runs]
+        self.contests = contests_of(runs)
+        self.baseline = (
+            None if baseline is None else find_baseline(self.contests, baseline, self.stores)
+        )
+
+    def pairs(self, contest: Contest) -> list[Pair]:
+        return pairs_of(contest, self.baseline)
+
+    def table(self) -> pd.DataFrame:
+        return pair_table([pair for contest in self.contests for pair in self.pairs(contest)])
+
+    def cautions(self) -> list[str]:
+        """What makes runs less comparable than their labels suggest."""
+        found = []
+        if len(self.stores) > 1 and not any(
+            len({entry.store for entry in contest.entries}) > 1 for contest in self.contests
+        ):
+            found.append("These runs share no variant and codemaker, so each stands alone.")
+        written: dict[str, Any] = {}
+        for store in self.stores:
+            for entry in store.manifest.config.get("codemakers", []):
+                settings = {key: value for key, value in entry.items() if key != "variants"}
+                if written.setdefault(entry["label"], settings) != settings:
+                    found.append(
+                        f'{store.folder}: the codemaker "{entry["label"]}" is set up differently '
+                        "here, so a difference between runs may be its doing."
+                    )
+        return found
+
+
+def ranking_frame(contests: Sequence[Contest], optima: dict[Contest, float]) -> pd.DataFrame:
+    """The summary, best first within each contest, with the distance from optimal."""
+    rows = [
+        {**entry.row, "optimal": optima.get(contest)}
+        for contest in contests
+        for entry in contest.entries
+    ]
+    columns = [*summary.COLUMNS[:2], "rank", *summary.COLUMNS[2:], "optimal"]
+    table = pd.DataFrame(rows, columns=columns).astype(
+        {"rank": "Int64", "worst": "Int64", "optimal": "float64"}
+    )
+    return table.assign(above_optimal=(table["mean_guesses"] - table["optimal"]).round(12) + 0.0)
+
+
+def ranking_text(contest: Contest, optimum: float | None) -> TextTable:
+    return ranking_table(contest.variant, [entry.row for entry in contest.entries], optimum)
+
+
+def chief_pairs(pairs: list[Pair]) -> list[Pair]:
+    """Out of all pairs of many solvers: each against the next, and the best against each."""
+    if len(pairs) <= FEW * (FEW - 1) // 2:
+        return pairs
+    nexts = {pair.one: pair for pair in reversed(pairs)}
+    return [pair for pair in pairs if pair.one is pairs[0].one or nexts[pair.one] is pair]
+
+
+def pair_texts(pairs: list[Pair]) -> list[TextTable]:
+    """The differences in mean guesses; then those in win rate, for the pairs where it differs."""
+
+    def line(pair: Pair, each: Difference, ends: tuple[float, float], scale: int) -> list[str]:
+        form = "+.3f" if scale == 1 else "+.1f"
+        if 0 < abs(each.estimate.mean) * scale < (0.0005 if scale == 1 else 0.05):
+            form = "+.5f" if scale == 1 else "+.3f"
+        low, high = (figure(end * scale, form) for end in ends)
+        interval = "exact" if pair.method == "exact" else "-" if low == "-" else f"{low} to {high}"
+        gap, needs = format(each.estimate.mean * scale, form), each.games_to_settle
+        games = "" if needs is None else f"{needs:,}" if needs < 10**9 else f"{needs:.1e}"
+        return [pair.one.label, pair.other.label, gap, interval, each.verdict, games]
+
+    def table(title: str, subtitle: str, rows: list[list[str]]) -> TextTable:
+        headers = ["solver", "against", "gap", "95% interval", "verdict"]
+        if any(row[-1] for row in rows):
+            headers.append("needs")
+            subtitle += '; "needs" is about how many games each would settle it'
+        return TextTable(title, subtitle, headers, [row[: len(headers)] for row in rows], (0, 1, 4))
+
+    if not pairs:
+        return []
+    methods = "; or ".join(dict.fromkeys(_METHODS[pair.method] for pair in pairs))
+    guesses = [line(pair, pair.guesses, pair.guesses.estimate.interval(), 1) for pair in pairs]
+    tables = [table("Mean guesses", f"fewer is better; {methods}", guesses)]
+    wins = [
+        line(pair, pair.wins, pair.win_interval, 100) for pair in pairs if pair.wins.estimate.mean
+    ]
+    if wins:
+        rest = "; the other pairs won equally often" if len(wins) < len(pairs) else ""
+        tables.append(table("Win rate", f"in percentage points{rest}", wins))
+    return tables

@@ -1,0 +1,50 @@
+"use strict";
+
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const byId = (id) => document.getElementById(id);
+
+// Text only ever enters the page as text nodes, so a label or a note cannot become markup.
+function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  element.append(...children);
+  return element;
+}
+
+function sortBy(table, header) {
+  const direction = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  for (const each of all("th", table)) each.removeAttribute("aria-sort");
+  header.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+  const text = (row) => row.cells[header.cellIndex].textContent;
+  const number = (row) => parseFloat(text(row).replaceAll(",", ""));
+  const byWords = (a, b) => direction * text(a).localeCompare(text(b), "en", { numeric: true });
+  const byNumbers = (a, b) =>
+    isNaN(number(a)) - isNaN(number(b)) || direction * (number(a) - number(b)) || 0;
+  const body = table.tBodies[0];
+  body.append(...[...body.rows].sort(header.matches(".words") ? byWords : byNumbers));
+}
+
+for (const header of all(".sortable th")) {
+  header.append(make("button", "", ...header.childNodes));
+  header.addEventListener("click", () => sortBy(header.closest("table"), header));
+}
+
+for (const legend of all(".legend")) {
+  const keys = all("button", legend);
+  const lines = all("g[data-series]", legend.closest(".card"));
+  const pressed = (key) => key.getAttribute("aria-pressed") === "true";
+  const highlight = (hovered) => {
+    const lit = keys.filter((key) => pressed(key) || key === hovered);
+    for (const line of lines) {
+      line.classList.toggle("faded", lit.length > 0 && !lit.includes(keys[line.dataset.series]));
+    }
+  };
+  for (const key of keys) {
+    key.addEventListener("mouseenter", () => highlight(key));
+    key.addEventListener("mouseleave", () => highlight(null));
+    key.addEventListener("click", () => {
+      key.setAttribute("aria-pressed", !pressed(key));
+      highlight(null);
+    });
+  }
+}

@@ -1,0 +1,140 @@
+// The game viewer, and the choice of variant and codemaker that it shares with the charts.
+// A game is known by its place in its matchup, where rivals have the same secret.
+
+const { palette, contests } = JSON.parse(byId("data").textContent);
+let contest, shown = [], step = 0;
+
+const solver = () => contest.solvers[byId("solver").value];
+const length = () => Math.max(0, ...shown.map(({ game }) => game.turns.length));
+
+function offer(select, options, wanted) {
+  select.replaceChildren(...options.map(([text, value]) => new Option(text, value)));
+  if (options.some(([, value]) => String(value) === String(wanted))) select.value = wanted;
+}
+
+function chooseContest(number) {
+  contest = contests[number];
+  all(".contest").forEach((each, at) => (each.hidden = at !== number));
+  if (byId("contest")) byId("contest").selectedIndex = number;
+  const options = contest.solvers.flatMap((each, at) => (each.picks.length ? [[each.label, at]] : []));
+  byId("viewer").hidden = !options.length;
+  byId("no-games").hidden = options.length > 0;
+  offer(byId("solver"), options);
+  byId("rival").replaceChildren();
+  if (options.length) chooseSolver();
+}
+
+function chooseSolver(place) {
+  const { picks, games } = solver();
+  const title = (name, at) => (games[at].secret ? `${name}: ${games[at].secret}` : name);
+  offer(byId("game"), picks.map(([name, at]) => [title(name, at), at]), place);
+  chooseGame();
+}
+
+function chooseGame() {
+  const place = Number(byId("game").value);
+  const rivals = contest.solvers.flatMap((each, at) =>
+    each !== solver() && each.games[place % each.size] ? [[each.label, at]] : [],
+  );
+  offer(byId("rival"), [...rivals, ["nobody", "none"]], byId("rival").value);
+  chooseRival();
+}
+
+function chooseRival() {
+  shown = [solver(), contest.solvers[byId("rival").value]].filter(Boolean).map((each) => {
+    const place = byId("game").value % each.size;
+    return { label: each.label, id: each.first + place, game: each.games[place] };
+  });
+  goTo(Infinity);
+}
+
+function goTo(wanted) {
+  step = Math.max(0, Math.min(wanted, length()));
+  byId("step").textContent = `Step ${step} of ${length()}`;
+  byId("rewind").disabled = byId("back").disabled = step === 0;
+  byId("finish").disabled = byId("next").disabled = step === length();
+  byId("boards").replaceChildren(...shown.map(board));
+}
+
+function pegs(code) {
+  const symbols = [...contest.symbols];
+  const row = make("span", "pegs");
+  for (const symbol of code) {
+    const peg = row.appendChild(make("span", "peg", symbol));
+    const at = symbols.indexOf(symbol);
+    if (at >= 0) peg.style.setProperty("--c", palette[at % palette.length]);
+  }
+  return row;
+}
+
+function pins(code, exact, misplaced) {
+  const kind = (at) => (at < exact ? "exact" : at < exact + misplaced ? "" : "none");
+  const row = make("span", "pins", ...[...code].map((_, at) => make("i", `pin ${kind(at)}`)));
+  row.setAttribute("role", "img");
+  row.setAttribute("aria-label", (row.title = `${exact} exact, ${misplaced} misplaced`));
+  return row;
+}
+
+function entry([kind, row, guess, exact, misplaced, left, note], at, turns) {
+  const item = make("li", kind, make("span", "number", kind === "guess" ? row : ""));
+  let remark = note;
+  if (kind === "illegal") {
+    item.append(make("code", "", guess));
+    remark = `Illegal: ${note}`;
+  } else if (kind !== "gap") {
+    item.append(pegs(guess), pins(guess, exact, misplaced));
+    if (left !== null) item.append(make("small", "left", `${left.toLocaleString("en")} left`));
+    if (kind === "correction") remark = `Row ${row} corrected to ${exact} exact, ${misplaced} misplaced`;
+    if (turns.slice(at + 1, step).some((later) => later[0] === "correction" && later[1] === row)) {
+      item.classList.add("miscounted");
+      remark = ["Miscounted", note].filter(Boolean).join(". ");
+    }
+  }
+  if (remark) item.append(make("small", "remark", remark));
+  item.classList.toggle("ahead", at >= step);
+  return item;
+}
+
+function board({ label, id, game }) {
+  const over = step >= game.turns.length;
+  const secret = game.secret && (over ? game.secret : "?".repeat([...game.secret].length));
+  const other = game.secret !== shown[0].game.secret;
+  const top = make("li", "secret", make("span", "number"), pegs(secret || ""));
+  top.append(make("small", "", !secret ? "no secret is known" : other ? "another secret" : "secret"));
+  return make(
+    "div",
+    "board",
+    make("h4", "", label, " ", make("small", "", `game ${id}`)),
+    make("ol", "", top, ...game.turns.map(entry)),
+    make("p", "ending", over ? game.verdict : "\u00a0"),
+  );
+}
+
+function findGame(id) {
+  for (const [number, { solvers }] of contests.entries()) {
+    const at = solvers.findIndex((each) => each.picks.some(([, place]) => each.first + place === id));
+    if (at >= 0) return { number, at, place: id - solvers[at].first };
+  }
+}
+
+for (const button of all("[data-game]")) {
+  const found = findGame(Number(button.dataset.game));
+  button.hidden = !found;
+  button.addEventListener("click", () => {
+    chooseContest(found.number);
+    byId("solver").value = found.at;
+    chooseSolver(found.place);
+    byId("games").scrollIntoView();
+  });
+}
+all('a[href^="#contest-"]').forEach((link, at) => link.addEventListener("click", () => chooseContest(at)));
+byId("contest")?.addEventListener("change", (event) => chooseContest(event.target.selectedIndex));
+byId("solver").addEventListener("change", () => chooseSolver());
+byId("game").addEventListener("change", chooseGame);
+byId("rival").addEventListener("change", chooseRival);
+byId("rewind").addEventListener("click", () => goTo(0));
+byId("back").addEventListener("click", () => goTo(step - 1));
+byId("next").addEventListener("click", () => goTo(step + 1));
+byId("finish").addEventListener("click", () => goTo(Infinity));
+for (const picker of all(".picker")) picker.hidden = false;
+if (contests.length) chooseContest(Number(location.hash.match(/^#contest-(\d+)$/)?.[1] ?? 0) % contests.length);
