@@ -1,22 +1,23 @@
 """The search of `optimal`, narrowed so that it ends on boards that cannot be solved."""
 
-from harness import DecisionTree, HarnessError, Solver, Variant, hookimpl, solve
+from harness import CodemakerSpec, DecisionTree, HarnessError, Solver, Variant, hookimpl, solve
 
-from .optimal import too_big
-from .tree import TreePlayer
+from .optimal import Searcher, too_big
 
 MAX_SEARCHED = 32_768
 
 
-class Lookahead(TreePlayer):
+class Lookahead(Searcher):
     """Play out the `width` most promising guesses at every turn, and take the best."""
 
     name = "lookahead"
 
-    def __init__(self, width: int = 4, opening: str | None = None) -> None:
+    def __init__(
+        self, width: int = 4, opening: str | None = None, prior: CodemakerSpec | None = None
+    ) -> None:
         if width < 1:
             raise ValueError("width must be 1 or more")
-        self.width, self.opening = width, opening
+        self.width, self.opening, self.prior = width, opening, prior
 
     def unsupported(self, variant: Variant) -> str | None:
         try:
@@ -26,7 +27,7 @@ class Lookahead(TreePlayer):
         return super().unsupported(variant) or too_big(variant, MAX_SEARCHED, "entropy")
 
     def prepare(self, variant: Variant) -> DecisionTree:
-        return solve(variant, width=self.width, opening=self.opening).tree
+        return solve(variant, odds=self.odds(variant), width=self.width, opening=self.opening).tree
 
 
 @hookimpl

@@ -1,6 +1,9 @@
 """Perfect play, by exhaustive search (first done for Mastermind by Koyama and Lai 1993)."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from numpy.typing import NDArray
 
 from harness import (
     Codemaker,
@@ -28,7 +31,27 @@ def too_big(variant: Variant, limit: int, instead: str) -> str | None:
     )
 
 
-class Optimal(TreePlayer):
+class Searcher(TreePlayer):
+    """A solver that searches for its tree, in reply to the odds of the codemaker `prior`."""
+
+    prior: CodemakerSpec | None = None
+
+    def unsupported(self, variant: Variant) -> str | None:
+        if self.prior and self.prior.cls.weights is Codemaker.weights:
+            return f'its prior "{self.prior.label}" has no weights to reply to'
+        if self.prior and (reason := self.prior.unsupported(variant)):
+            return f'its prior "{self.prior.label}" cannot: {reason}'
+        return super().unsupported(variant)
+
+    def odds(self, variant: Variant) -> Sequence[float] | NDArray[Any] | None:
+        if self.prior is None:
+            return None
+        if (odds := self.prior.create(variant).weights(variant)) is None:
+            raise HarnessError(f'the prior "{self.prior.label}" has no weights to reply to.')
+        return odds
+
+
+class Optimal(Searcher):
     """Take the fewest guesses that are possible on average; computed once, then cached."""
 
     name = "optimal"
@@ -39,17 +62,10 @@ class Optimal(TreePlayer):
         self.prior, self.objective = prior, objective
 
     def unsupported(self, variant: Variant) -> str | None:
-        if self.prior and self.prior.cls.weights is Codemaker.weights:
-            return f'its prior "{self.prior.label}" has no weights to reply to'
-        if self.prior and (reason := self.prior.unsupported(variant)):
-            return f'its prior "{self.prior.label}" cannot: {reason}'
         return super().unsupported(variant) or too_big(variant, MAX_SOLVED, "lookahead")
 
     def prepare(self, variant: Variant) -> DecisionTree:
-        odds = None
-        if self.prior and (odds := self.prior.create(variant).weights(variant)) is None:
-            raise HarnessError(f'the prior "{self.prior.label}" has no weights to reply to.')
-        return solve(variant, odds=odds, objective=self.objective).tree
+        return solve(variant, odds=self.odds(variant), objective=self.objective).tree
 
 
 @hookimpl

@@ -7,6 +7,8 @@ b * b with the third, and so on. The same holds for every subset.
 
 from typing import Any
 
+import numpy as np
+
 from harness.game.board import Array
 from harness.search.blocks import add_four, first_lanes, step
 from harness.search.lanes import (
@@ -14,7 +16,6 @@ from harness.search.lanes import (
     add,
     add_wide,
     bits,
-    either,
     equal,
     larger,
     load,
@@ -46,6 +47,11 @@ MAX_SCREENED = 255  # part sizes are counted in bytes
 HOPELESS = 1 << 30
 
 routine = kernel(_nrt=False)
+
+
+@step
+def is_even(work: Work, members: Array) -> bool:
+    return bool(work.weights[members[0]] == work.weights[members[-1]])
 
 
 @step
@@ -174,20 +180,14 @@ def _count_parts(work: Work, depth: int, members: Array) -> None:
         work.path[depth, MOST_BRANCHES] -= 1
 
 
-@routine
-def screen(work: Work, depth: int, members: Array) -> int:
-    """Fill `bounds` for all guesses, 64 at a time, and return the least."""
-    size, win = len(members), work.state[CLASSES] - 1
-    _count_parts(work, depth, members)
-    plan_levels(work, depth, size)
-    sizes, bounds, block = work.sizes[depth], work.bounds[depth], _block_size(work)
-    rows, most_solved = work.state[ROWS] - depth - 1, work.path[depth, MOST_SOLVED]
-    for guess in range(len(bounds)):
-        bounds[guess] = size
+@step
+def _add_even(work: Work, depth: int, size: int) -> None:
+    """Add to `bounds` what the parts cost, if each secret weighs 1."""
+    sizes, bounds, win = work.sizes[depth], work.bounds[depth], work.state[CLASSES] - 1
     for first in range(0, work.state[CODES], LANES):
-        at, found = first // LANES * block, 0
+        at, found = first // LANES * _block_size(work), 0
         add_wide(bounds, first, subtract(splat(size), load(sizes, at + win * LANES)))
-        for _ in range(rows):  # each row adds the secrets that it cannot have found
+        for _ in range(work.state[ROWS] - depth - 1):  # each row adds those it cannot have found
             found = found_within(work, depth, found)
             if found >= size:
                 break
@@ -195,17 +195,59 @@ def screen(work: Work, depth: int, members: Array) -> int:
             for answer in range(win):
                 left = add(left, larger(load(sizes, at + answer * LANES), reached))
             add_wide(bounds, first, left)
-        if most_solved < size:
-            late = splat(0)
-            for answer in range(win):
-                late = either(late, above(load(sizes, at + answer * LANES), splat(most_solved)))
-            hopeless = bits(late)
+
+
+@step
+def _add_weighted(work: Work, depth: int, members: Array, unit: int) -> None:
+    """The same for any weights, rounded down to units. A part's heaviest secrets go first."""
+    stride, bounds, levels = work.state[STRIDE], work.bounds[depth], work.row
+    win, rows = splat(work.state[CLASSES] - 1), work.state[ROWS] - depth - 1
+    for at, secret in enumerate(members):
+        for first in range(0, work.state[CODES], LANES):
+            scored, place = load(work.feedback, secret * stride + first), splat(1)
+            for heavier in members[:at]:
+                alike = equal(scored, load(work.feedback, heavier * stride + first))
+                place = subtract(place, alike)
+            level, found = add(splat(1), equal(scored, win)), 0
+            for _ in range(rows):
+                found = found_within(work, depth, found)
+                if found > at:
+                    break
+                level = subtract(level, above(place, splat(found)))
+            store(levels, first, level)
+        weight = np.int32(work.weights[secret] // unit)
+        for guess in range(stride):
+            bounds[guess] += weight * levels[guess]
+
+
+@routine
+def screen(work: Work, depth: int, members: Array, weight: int) -> tuple[int, int]:
+    """Fill `bounds` for all guesses, 64 at a time. Returns the least, and the unit they are in."""
+    size, unit = len(members), work.weights[members[0]]
+    _count_parts(work, depth, members)
+    plan_levels(work, depth, size)
+    sizes, bounds, even = work.sizes[depth], work.bounds[depth], is_even(work, members)
+    if not even:
+        unit = 1 + weight * (2 + work.levels[depth, size - 1]) // HOPELESS
+    start = size if even else weight // unit
+    for guess in range(len(bounds)):
+        bounds[guess] = start
+    if even:
+        _add_even(work, depth, size)
+    else:
+        _add_weighted(work, depth, members, unit)
+    if work.path[depth, MOST_SOLVED] < size:
+        for first in range(0, work.state[CODES], LANES):
+            at, late = first // LANES * _block_size(work), 0
+            for answer in range(work.state[CLASSES] - 1):
+                part = load(sizes, at + answer * LANES)
+                late |= bits(above(part, splat(work.path[depth, MOST_SOLVED])))
             for lane in range(LANES):
-                bounds[first + lane] |= (hopeless >> lane & 1) * HOPELESS
+                bounds[first + lane] |= (late >> lane & 1) * HOPELESS
     least = HOPELESS
     for guess in range(work.state[CODES]):
         least = min(least, bounds[guess])
-    return least
+    return least, unit
 
 
 @step
@@ -244,11 +286,11 @@ def dequeue(queue: Array, count: int) -> tuple[int, int]:
 
 
 @routine
-def queue_screened(work: Work, depth: int, each: int, ceiling: int) -> int:
-    """Queue the screened guesses that may cost less than `ceiling` if secrets weigh `each`."""
+def queue_screened(work: Work, depth: int, unit: int, pull: float, ceiling: int) -> int:
+    """Queue the screened guesses that may cost less than `ceiling`."""
     sizes, bounds, queue = work.sizes[depth], work.bounds[depth], work.queue[depth]
     codes, block, count = work.state[CODES], _block_size(work), 0
-    most = min(HOPELESS - 1, (ceiling - 1) // each) if each else HOPELESS - 1
+    most = min(HOPELESS - 1, (ceiling - 1) // unit) if unit else HOPELESS - 1
     for first in range(0, codes, LANES):
         alive = ~wide_above(bounds, first, most) & first_lanes(codes - first)
         while alive:
@@ -257,19 +299,20 @@ def queue_screened(work: Work, depth: int, each: int, ceiling: int) -> int:
             at, estimate = first // LANES * block + lane, 0.0
             for answer in range(work.state[CLASSES] - 1):
                 estimate += work.typical[sizes[at + answer * LANES]]
-            count = enqueue(queue, count, first + lane, estimate, each * bounds[first + lane])
+            bound = unit * bounds[first + lane]
+            count = enqueue(queue, count, first + lane, estimate + pull * bound, bound)
     _heapify(queue, count)
     return count
 
 
 @routine
 def queue_appraised(
-    work: Work, depth: int, members: Array, weight: int, ceiling: int
+    work: Work, depth: int, members: Array, pull: float, ceiling: int
 ) -> tuple[int, int]:
     """Queue legal guesses one by one, for any weights. Returns their number and the least bound."""
     queue, win, size = work.queue[depth], work.state[CLASSES] - 1, len(members)
     count, least, most_parts, most_branches = 0, NEVER, 0, 0
-    hard, even = work.state[HARD], work.weights[members[0]] == work.weights[members[-1]]
+    hard, even = work.state[HARD], is_even(work, members)
     counted = -1
     for rank in range(size):
         work.floors[rank + 1] = work.floors[rank] + work.levels[depth, rank]
@@ -291,9 +334,7 @@ def queue_appraised(
         most_parts = max(most_parts, branches + work.tally[win])
         most_branches, least = max(most_branches, branches), min(least, bound)
         if bound < ceiling:
-            if not even:
-                estimate += 4 * size * (bound / weight)  # sizes alone are blind to the odds
-            count = enqueue(queue, count, guess, estimate, bound)
+            count = enqueue(queue, count, guess, estimate + pull * bound, bound)
     work.path[depth, MOST_PARTS], work.path[depth, MOST_BRANCHES] = most_parts, most_branches
     plan_levels(work, depth, size)
     _heapify(queue, count)

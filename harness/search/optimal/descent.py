@@ -19,6 +19,7 @@ from harness.search.optimal.bounds import (
     best_candidate,
     dequeue,
     enqueue,
+    is_even,
     plan_levels,
     queue_appraised,
     queue_screened,
@@ -195,7 +196,7 @@ def search(work: Work, depth: int, answer: int, ceiling: int) -> int:
     """
     node, state = work.parts[depth, answer], work.state
     members = work.members[depth, node[START] : node[START] + node[SIZE]]
-    size, heaviest = len(members), work.weights[members[0]]
+    size = len(members)
     ceiling = NEVER if ceiling > NEVER // 2 else ceiling
     best, choice = _recall(work, node)
     if node[STAGE] == DONE or node[LOWER] >= ceiling > JUST_BOUND:
@@ -216,14 +217,16 @@ def search(work: Work, depth: int, answer: int, ceiling: int) -> int:
         if cost < best:
             best, choice = cost, guess
     goal = min(best, NEVER if ceiling == JUST_BOUND else ceiling)
-    screened = size <= MAX_SCREENED and heaviest == work.weights[members[-1]] and not state[HARD]
-    queue, queued, least = work.queue[depth], 0, 0
+    screened = size <= MAX_SCREENED and not state[HARD]
+    # Part sizes alone are blind to the odds, so uneven ones pull a guess's bound into its estimate.
+    pull = 0.0 if is_even(work, members) else 4 * size / weight
+    queue, queued, least, unit = work.queue[depth], 0, 0, 0
     if node[SURE] < goal and screened:
-        least = screen(work, depth, members)
-        node[SURE] = max(node[SURE], NEVER if least == HOPELESS else least * heaviest)
+        least, unit = screen(work, depth, members, weight)
+        node[SURE] = max(node[SURE], NEVER if least == HOPELESS else least * unit)
     elif node[SURE] < goal:
         _enter(work, depth, answer)
-        queued, least = queue_appraised(work, depth, members, weight, min(goal, ceiling))
+        queued, least = queue_appraised(work, depth, members, pull, min(goal, ceiling))
         node[SURE] = max(node[SURE], least)
     node[LOWER] = max(node[LOWER], node[SURE])
 
@@ -243,7 +246,7 @@ def search(work: Work, depth: int, answer: int, ceiling: int) -> int:
         sure, tried = NEVER if opening < 0 else node[SURE], 0
         while node[LOWER] < goal and tried < max(1, state[WIDTH]) and not state[STOP]:
             if not queued and unqueued:
-                queued, unqueued = queue_screened(work, depth, heaviest, goal), False
+                queued, unqueued = queue_screened(work, depth, unit, pull, goal), False
             if not queued:
                 break
             guess, bound = dequeue(queue, queued)

@@ -104,7 +104,7 @@ class Search:
         """Search ever wider, up to `width` guesses a node, until time is up or proof is found."""
         descent, variant, work = kernels(), self._variant, self._work
         work.state[OPENING] = opening
-        ladder = (1, 4, 16, 64, 256) if len(variant.guesses) > _WIDENED_SLOWLY else (1,)
+        ladder = (1, 4, 16, 64, 256) if len(variant.guesses) > _WIDENED_SLOWLY else (1, 4, 16)
         with ThreadPoolExecutor(1) as self._thread:
             self._call(descent.fill_feedback, blocks_of(variant), classes_of(variant))
             for each in (*(each for each in ladder if 2 * each <= width), width):

@@ -117,6 +117,8 @@ def from_data(data: Any, variant: Variant | None) -> DecisionTree:
     variant = variant or saved
     if any(getattr(saved, rule) != getattr(variant, rule) for rule in _BOARD_RULES):
         raise HarnessError(f"the tree is for {saved.describe()}; not for {variant.describe()}.")
+    if not variant.listable:
+        raise HarnessError(f"a board of {len(variant.guesses):,} codes is too big for a tree.")
     if not isinstance(data["guesses"], dict) or "" not in data["guesses"]:
         raise HarnessError(f'"guesses" must hold the opening, under the key "". {_REMEDY}')
     tree = _assemble(variant, data["guesses"], data.get("notes"))

@@ -63,10 +63,12 @@ class Work(NamedTuple):
     """By depth: for each block of 64 guesses and each class, the 64 part sizes."""
     large_sizes: Array
     """The same for one block, where bytes are too small."""
+    row: Array
+    """A byte for each guess."""
     floors: Array
     """The running total of one row of `levels`."""
     bounds: Array
-    """By depth: each guess's lower bound, if every secret weighs 1."""
+    """By depth: each guess's lower bound."""
     queue: Array
     """By depth: a heap of guesses to try, each (estimate << 16 | guess, lower bound)."""
     tally: Array
@@ -123,6 +125,7 @@ def new_work(variant: Variant, weights: Array, rows: int, must_win: bool) -> Wor
         levels=np.zeros((depths, len(secrets)), np.int64),
         sizes=scratch(depths * (classes + 3) * stride // LANES).reshape(depths, -1),
         large_sizes=np.zeros((classes + 3) * LANES, np.int32),
+        row=scratch(stride // LANES),
         floors=np.zeros(len(secrets) + 1, np.int64),
         bounds=np.zeros((depths, stride), np.int32),
         queue=np.zeros((depths, codes, 2), np.int64),
@@ -140,13 +143,20 @@ def new_work(variant: Variant, weights: Array, rows: int, must_win: bool) -> Wor
 
 
 def _start_symmetry(work: Work, variant: Variant, weights: Array) -> None:
-    """All symmetries of the board hold at first, unless the weights tell alike secrets apart."""
-    if weights.min() < weights.max():
-        kinds = kinds_of(variant)
-        if (weights[np.unique(kinds, return_index=True)[1]][kinds] != weights).any():
-            return
-    work.path[0, MIRRORS] = len(work.shuffles)
-    work.mirrors[0], work.renamings[0] = np.arange(len(work.shuffles)), -1
-    if (barred := barred_symbol(variant)) >= 0:
-        work.renamings[0, :, barred] = barred
-        work.path[0, GUESSED] = np.int64(1) << barred
+    """List the symmetries that the weights leave: all, or else some that rename no symbol."""
+    kinds = np.zeros_like(weights) if weights.min() == weights.max() else kinds_of(variant)
+    if (weights[np.unique(kinds, return_index=True)[1]][kinds] == weights).all():
+        kept, barred = list(range(len(work.shuffles))), barred_symbol(variant)
+        work.renamings[0] = -1
+        if barred >= 0:
+            work.renamings[0, :, barred] = barred
+            work.path[0, GUESSED] = np.int64(1) << barred
+    else:
+        digits = variant.secrets.digits
+        kept = [
+            at
+            for at, shuffle in enumerate(work.shuffles)
+            if (weights[np.lexsort(digits[:, shuffle].T[::-1])] == weights).all()
+        ]
+        work.renamings[0] = np.arange(len(variant.symbols))
+    work.mirrors[0, : len(kept)], work.path[0, MIRRORS] = kept, len(kept)
