@@ -6,7 +6,6 @@ from harness.cli.boards import codes_left, show_board
 from harness.cli.dialogue import ask_secret, refuse, reply_to
 from harness.cli.terminal import explain, say, show_table
 from harness.game.errors import HarnessError
-from harness.game.feedback import Feedback
 from harness.game.play import Secret, Source
 from harness.game.referee import Referee
 from harness.game.strategy import Solver
@@ -14,7 +13,7 @@ from harness.table.coach import Coach
 from harness.table.facts import certainties, contradiction
 from harness.table.match import faults_end
 from harness.table.typed import read_feedback, read_fix, split_row
-from harness.table.wording import counted, spoken
+from harness.table.wording import counted, miscount, spoken
 
 GUESSING = 'Type a guess, such as {}. "hint" helps, and "quit" ends the game.'
 SCORING = (
@@ -53,8 +52,7 @@ def be_codebreaker(referee: Referee, source: Source, coach: Coach) -> None:
             asked = 0
             for turn in referee.turns[logged + 1 :]:
                 explain(f"The codemaker miscounted row {turn.row}, and corrects it.", "yellow")
-            if referee.replacements > granted:
-                _grant(referee.replacements - granted)
+            _grant(referee.replacements - granted)
             show_board(referee, counting=False)
 
 
@@ -64,7 +62,8 @@ def _suggest(referee: Referee, coach: Coach) -> None:
 
 
 def _grant(replacements: int) -> None:
-    explain(f"{counted(replacements, 'replacement guess')} granted.")
+    if replacements:
+        explain(f"{counted(replacements, 'replacement guess')} granted.")
 
 
 def _fix(referee: Referee, text: str) -> None:
@@ -92,12 +91,7 @@ def be_codemaker(referee: Referee, solver: Solver, rng: random.Random) -> str:
     secret = ask_secret(prompt, referee.variant, default=winner)
     wrong = referee.miscounted(secret)
     for number, truth in wrong.items():
-        guess, *told = referee.history[number - 1]
-        explain(
-            f"Row {number} is miscounted: {guess} against {secret} is {spoken(truth)}, not "
-            f"{told[0]} and {told[1]}.",
-            "yellow",
-        )
+        explain(miscount(number, referee.history[number - 1], secret, truth), "yellow")
     if wrong:
         _grant(sum(referee.correct(number, truth) for number, truth in wrong.items()))
     elif referee.history:
@@ -184,7 +178,7 @@ def _copy_row(referee: Referee, line: str) -> None:
     guess = referee.check(typed)
     if guess is None:
         raise HarnessError(f"not a legal guess: {referee.rejected}. It uses no row")
-    feedback: Feedback = read_feedback(
+    feedback = read_feedback(
         variant, counts or reply_to(f"Exact and misplaced for {guess}: ", variant, ()).text
     )
     referee.record(guess, feedback)

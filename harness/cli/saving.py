@@ -65,7 +65,8 @@ def _conclude(folder: Path) -> None:
         api.load(folder)._write_files(report=False)
     except OSError as error:
         tell(f"{error.filename}: cannot write it: {error.strerror}. The games are safe.", "yellow")
-    say()
-    say(f"Saved in {folder}", "bold")
+    finally:
+        say()
+        say(f"Saved in {folder}", "bold")
     for command in ("replay {} 0", "report {}"):
         say(f"  harness {command.format(shlex.quote(str(folder)))}")

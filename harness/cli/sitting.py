@@ -59,7 +59,7 @@ class Sitting:
     def make_code(self, solver: SolverSpec, number: int) -> Transcript:
         """The person keeps a secret, and the computer guesses."""
         explain(f'The solver "{solver.label}" will look for your secret.')
-        with self._game(self.name, solver.label, MAX_ILLEGAL) as game:
+        with self._game(self.name, solver.label) as game:
             player = None
             with faults_end(game.referee, "error"):
                 player = solver.create(self.variant)
@@ -85,7 +85,7 @@ class Sitting:
 
     def _guess(self, codemaker: str, deal: Callable[[], Source], number: int) -> Transcript:
         leaving = None
-        with self._game(codemaker, self.name, None) as game:
+        with self._game(codemaker, self.name) as game:
             with faults_end(game.referee, "void"):
                 game.source = deal()
             try:
@@ -98,7 +98,7 @@ class Sitting:
         if leaving:
             raise leaving
         for rival in self.rivals:
-            with self._game(codemaker, rival.label, MAX_ILLEGAL, f"{rival.label}: ") as game:
+            with self._game(codemaker, rival.label) as game:
                 with faults_end(game.referee, "void"):
                     game.source = deal()
                 if game.source is not None:
@@ -111,10 +111,9 @@ class Sitting:
         return Rng(stream_key("solver", self.seed, solver.label), number)
 
     @contextmanager
-    def _game(
-        self, codemaker: str, solver: str, max_illegal: int | None, lead: str = ""
-    ) -> Iterator[_Game]:
+    def _game(self, codemaker: str, solver: str) -> Iterator[_Game]:
         """A new game, which is kept and summed up however it ends."""
+        lead, max_illegal = ("", None) if solver == self.name else (f"{solver}: ", MAX_ILLEGAL)
         game = _Game(Referee(self.variant, max_illegal))
         try:
             yield game

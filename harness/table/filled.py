@@ -11,7 +11,7 @@ from harness.table.grid import Grid, Line
 from harness.table.typed import is_guess
 from harness.table.wording import listed
 
-_WHOLE = re.compile(r"(\d{1,15})(?:[.,]0{1,2}|\.)?")
+_WHOLE = re.compile(r"(\d{1,15})(?:[.,]0{1,2}|\.)?(?:[Ee]\+0+)?")
 _NUMBERING = re.compile(r"(guess|row|turn|try|attempt|move|round|#)?[ _]?(no\.?|number|#)?", re.I)
 _GUESSES = re.compile("guess|code", re.I)
 _SUMS = re.compile(r"\b(totals?|sum|average|mean)\b", re.I)
@@ -48,11 +48,12 @@ def read_sheet(grid: Grid, variant: Variant, place: str) -> FilledSheet:
         raise HarnessError(f"{place}: no row below the header has a guess and its counts.")
     numbering = _numbering(grid, scored)
     columns = _guess_columns(grid, scored, variant, numbering, place)
+    counted = {line.number for line in scored}
     entries, notes = list[Entry](), list[str]()
     for line in grid.lines:
         here, written = f"{place}:{line.number}", _joined(line, columns)
         guess = _restored(variant, written)
-        if line not in scored:
+        if line.number not in counted:
             legal, blank = is_guess(variant, guess), not any(map(line.cell, counts))
             if legal and blank and line.number > scored[-1].number:
                 notes.append(f"Line {line.number}: {guess} has no counts, so it is left out.")

@@ -15,6 +15,7 @@ from harness.tournament.document import decode
 MAX_BYTES = 1_000_000
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff\x1a"))
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -46,7 +47,9 @@ def read_grid(data: bytes, place: str) -> Grid:
         raise HarnessError(f"{place}: this is a workbook, not text. Save the sheet as CSV.")
     if len(data) > MAX_BYTES:
         raise HarnessError(f"{place}: a sheet may be at most {MAX_BYTES // 1000:,} kB.")
-    text = re.sub("\r\n?", "\n", decode(data)).translate(_INVISIBLE)
+    text = _COLOURS.sub("", re.sub("\r\n?", "\n", decode(data))).translate(_INVISIBLE)
+    if not text.strip():
+        raise HarnessError(f"{place}: this sheet is empty.")
     found = [
         (header, lines[at + 1 :])
         for lines in _readings(text)

@@ -29,6 +29,7 @@ def worked_examples(variant: Variant) -> tuple[str, list[Example]]:
     # Where a secret may repeat a symbol, show one that does, once.
     secret = min(drawn, key=lambda code: abs(len(set(code)) - (variant.length - variant.repeats)))
     guesses = [rng.choice(variant.guesses) for _ in range(2000)]
+    guesses.sort(key=lambda guess: -len(set(guess)))  # no more repeats than an example needs
     scored = [(guess, score(secret, guess)) for guess in guesses if guess != secret]
 
     def surplus(guess: str) -> bool:
@@ -58,7 +59,8 @@ def _why(secret: str, guess: str) -> str:
             kind = "exact" if after.exact > before.exact else "misplaced"
         else:
             kind = "one copy too many" if guess[at] in secret else "not in the secret"
-        earners.setdefault(kind, []).append(guess[at])
+        which = f" (place {at + 1})" if guess.count(guess[at]) > 1 else ""
+        earners.setdefault(kind, []).append(guess[at] + which)
     order = ("exact", "misplaced", "one copy too many", "not in the secret")
     return "; ".join(
         f"{listed(earners[kind])} {'is' if len(earners[kind]) == 1 else 'are'} {kind}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from harness.game.errors import HarnessError, printable
-from harness.game.feedback import Feedback, score
+from harness.game.feedback import Feedback, Row, score
 from harness.game.referee import Referee
 from harness.game.rng import Rng
 from harness.game.transcript import Transcript
@@ -12,7 +12,7 @@ from harness.game.variant import Variant
 from harness.table.coach import Coach
 from harness.table.facts import contradiction
 from harness.table.filled import Entry
-from harness.table.wording import counted, spoken
+from harness.table.wording import counted, miscount
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,9 @@ def review(entries: Sequence[Entry], variant: Variant, secret: str | None = None
     """Check a sheet against a legal secret; or against its winning row; or against itself."""
     reviewer = _Reviewer(Referee(variant, max_illegal=None), secret or _claimed(entries, variant))
     for entry in entries:
+        if not reviewer.is_open():
+            reviewer.mistakes.append(_too_late(entry, reviewer.referee))
+            break
         reviewer.enter(entry)
     reviewer.settle()
     referee, mistakes = reviewer.referee, reviewer.mistakes
@@ -55,9 +58,21 @@ def review(entries: Sequence[Entry], variant: Variant, secret: str | None = None
     return Review(game, reviewer.numbers, mistakes, findings, reviewer.faithful)
 
 
+def _too_late(entry: Entry, referee: Referee) -> str:
+    remedy = {
+        "lost": "If more rows were allowed, say so with --max-guesses.",
+        "won": "A sheet holds one game.",
+    }
+    return (
+        f"The rows from {entry.number} on do not count, as the game was already "
+        f"{referee.outcome}. {remedy[referee.outcome]}"
+    )
+
+
 def _claimed(entries: Sequence[Entry], variant: Variant) -> str | None:
-    wins = [each.guess for each in entries if each.feedback == variant.feedbacks[-1]]
-    code = variant.tidy(wins[-1]) if wins else None
+    """The secret, if the sheet ends with its only win."""
+    wins = [each for each in entries if each.feedback == variant.feedbacks[-1]]
+    code = variant.tidy(wins[0].guess) if wins and wins[0] is entries[-1] else None
     return code if code in variant.secrets else None
 
 
@@ -74,17 +89,15 @@ class _Reviewer:
     def numbers(self) -> list[int]:
         return [entry.number for entry in self.rows]
 
+    def is_open(self) -> bool:
+        """Whether the game can take another row."""
+        if self.referee.outcome != "unfinished":
+            self.settle()  # play went on, so a mistake may have come to light
+        return self.referee.outcome == "unfinished"
+
     def enter(self, entry: Entry) -> None:
         referee, name = self.referee, f"Row {entry.number}"
-        if referee.outcome != "unfinished":
-            self.settle()  # play went on, so a mistake may have come to light
-        if referee.outcome != "unfinished":
-            remedy = " If more were allowed, say so with --max-guesses."
-            self.mistakes.append(
-                f"{name} comes after the game was {referee.outcome}, and does not count."
-                + (remedy if referee.outcome == "lost" else "")
-            )
-        elif (guess := referee.check(entry.guess)) is None:
+        if (guess := referee.check(entry.guess)) is None:
             self.mistakes.append(
                 f"{name}: {printable(entry.guess, 40)} is illegal and uses no row: "
                 f"{referee.rejected}."
@@ -107,15 +120,14 @@ class _Reviewer:
 
     def settle(self) -> None:
         """Correct the rows that are wrong for the secret, if it is known."""
-        wrong = self.referee.miscounted(self.secret) if self.secret else {}
-        for number, truth in wrong.items():
-            entry, guess = self.rows[number - 1], self.referee.history[number - 1].guess
+        if self.secret is None:
+            return
+        for number, truth in self.referee.miscounted(self.secret).items():
+            entry = self.rows[number - 1]
+            told = Row(self.referee.history[number - 1].guess, *entry.feedback)
             self.referee.correct(number, truth)
             self.corrected = True
-            self.mistakes.append(
-                f"Row {entry.number} is miscounted: {guess} against {self.secret} is "
-                f"{spoken(truth)}, not {entry.feedback.exact} and {entry.feedback.misplaced}."
-            )
+            self.mistakes.append(miscount(entry.number, told, self.secret, truth))
 
     def weigh(self) -> list[str]:
         """With no secret: can the rows all be true?"""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from harness.game.feedback import Feedback
+from harness.game.feedback import Feedback, Row
 
 
 def counted(number: int, noun: str) -> str:
@@ -18,6 +18,13 @@ def listed(items: Iterable[object], word: str = "and") -> str:
 
 def spoken(feedback: Feedback) -> str:
     return f"{feedback.exact} exact and {feedback.misplaced} misplaced"
+
+
+def miscount(number: int, told: Row, secret: str, truth: Feedback) -> str:
+    return (
+        f"Row {number} is miscounted: {told.guess} against {secret} is {spoken(truth)}, not "
+        f"{told.exact} and {told.misplaced}."
+    )
 
 
 def sentence(clause: object) -> str:

@@ -40,7 +40,10 @@ def command(
         str, typer.Option(metavar="TEXT", help="The player's name in the saved game.")
     ] = "person",
 ) -> None:
-    """Check a filled-in sheet, and replay it as a lesson. Exits with 1 if it has a mistake."""
+    """Check a filled-in sheet, and replay it as a lesson.
+
+    Exit status 1 means that the sheet has a mistake.
+    """
     place, label = "standard input" if file == "-" else printable(file), read_label(name)
     grid = read_grid(_bytes_of(file), place)
     source = context.get_parameter_source("variant")
