@@ -82,7 +82,7 @@ class CodebreakerEnv(gymnasium.Env[Observation, np.int64]):
         parts: dict[str, spaces.Space[Any]] = {"board": spaces.Box(-1, high, dtype=np.int16)}
         if variant.listable:
             parts["candidates"] = spaces.MultiBinary(len(variant.guesses))
-        self.observation_space = spaces.Dict(parts)
+        self.observation_space: spaces.Space[Any] = spaces.Dict(parts)
         self.action_space = spaces.Discrete(len(variant.guesses))
 
     def reset(
@@ -109,7 +109,8 @@ class CodebreakerEnv(gymnasium.Env[Observation, np.int64]):
         before = self._cost()
         if (guess := referee.check(codes[int(action)])) is not None:
             self._source.answer(referee, guess)
-        over, void = referee.outcome != "unfinished", referee.outcome == "void"
+        outcome = self._referee.outcome
+        over, void = outcome != "unfinished", outcome == "void"
         if over:
             self._secret = self._source.reveal(referee)
         observation, info = self._show()

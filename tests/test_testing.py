@@ -6,6 +6,7 @@ import harness
 from harness import HarnessError, Row
 from harness.plugins.registry import BUILTIN, installed
 from harness.testing import check_plugin, make_view
+from harness.tournament.limits import Limits
 
 
 def test_view_from_rows_has_their_candidates():
@@ -49,6 +50,22 @@ def test_failed_check_is_an_assertion_with_its_remedy():
         check_plugin(Careless, variants="letters")
 
 
+class Hoarder(harness.Solver):
+    seen = set()  # noqa: RUF012
+
+    def guess(self, view):
+        guess = next(
+            (code for code in view.candidates if code not in self.seen), view.candidates[0]
+        )
+        self.seen.add(guess)
+        return guess
+
+
+def test_leak_is_found_in_a_class_given_in_python():
+    with pytest.raises(AssertionError, match="fails leaks"):
+        check_plugin(Hoarder, variants=["letters", "gentle"])
+
+
 def test_rare_fault_is_found_in_the_games_of_the_figures():
     class Blinkered(harness.Solver):
         def guess(self, view):
@@ -66,6 +83,7 @@ def test_unknown_name_is_bad_input_and_not_a_pass():
 PLAYER = Path(__file__).parent.parent / "examples" / "node" / "player.js"
 PARAMETERS = {
     "fixed": {"secrets": ["ABCD", "DCBA", "ABCD"]},
+    "tree": {"file": "tree.json"},
     "external": {"command": ["node", str(PLAYER)]},
 }
 BUILTINS = [
@@ -76,4 +94,8 @@ BUILTINS = [
 @pytest.mark.slow
 @pytest.mark.parametrize("offer", BUILTINS, ids=lambda offer: f"{offer.kind}-{offer.name}")
 def test_builtin_passes_on_every_preset(offer):
-    check_plugin({"use": offer.name, **PARAMETERS.get(offer.name, {})}, kind=offer.kind)
+    harness.decision_tree("minimax").save("tree.json")
+    entry = {"use": offer.name, **PARAMETERS.get(offer.name, {})}
+    # The limits of a run: lookahead's search of super-mastermind takes about a minute.
+    limits = {"move_seconds": Limits.move_seconds, "setup_seconds": Limits.setup_seconds}
+    check_plugin(entry, kind=offer.kind, **limits)

@@ -70,7 +70,7 @@ def play_samples(
     bench: Bench, spec: Spec[Any], variants: Sequence[Variant]
 ) -> tuple[Finding, list[Sample]]:
     """The check `legal`, and the games on which the others build."""
-    samples = []
+    samples = list[Sample]()
     for variant in variants:
         task = Play(
             matchup=bench.trial(variant, spec), numbers=tuple(range(GAMES)), seconds=SECONDS
@@ -225,8 +225,8 @@ def check_weights(bench: Bench, samples: Sequence[Sample]) -> Finding:
             return Finding("weights", "fail", text, remedy, drawn.traceback)
         if drawn is not None:
             weighed, draws = True, draws + len(drawn.secrets)
-            if text := disagreement(variant, drawn.odds, drawn.secrets):
-                return Finding("weights", "fail", f"on {variant.name}, {text}.", remedy)
+            if gap := disagreement(variant, drawn.odds, drawn.secrets):
+                return Finding("weights", "fail", f"on {variant.name}, {gap}.", remedy)
     if not weighed:
         return Finding("weights", "skip", 'it has none, and so cannot play "games: all".')
     text = f"they agree with {draws:,} secrets." if draws else "its secrets are drawn by them."

@@ -13,7 +13,8 @@ from harness.search.native import notices
 from harness.store.manifest import MatchupRecord
 from harness.tournament.limits import Limits
 from harness.tournament.logs import Relay
-from harness.tournament.matchup import Matchup, Parcel
+from harness.tournament.matchup import Matchup
+from harness.tournament.parcel import Parcel
 from harness.tournament.pool import Pool
 
 SECRETS = 4_000  # that a matchup has numbers for
@@ -40,9 +41,7 @@ class Bench:
     _starts: Iterator[int] = field(default_factory=lambda: count(0, 2 * SECRETS))
 
     def parcel(self, spec: Spec[Any]) -> Parcel:
-        import cloudpickle
-
-        return Parcel(cloudpickle.dumps(spec), tuple(self.scope.registry.sources.values()))
+        return Parcel.of(spec, self.scope.registry.sources.values())
 
     def builtin(self, kind: type[Spec[Any]], name: str) -> Spec[Any]:
         return kind.of({"use": f"builtin:{name}", "label": name}, self.scope)

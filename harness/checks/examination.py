@@ -218,6 +218,7 @@ def _play(
     else:
         claimed = traits.deterministic
         findings.append(behaviour.check_deterministic(bench, samples, claimed, repeats))
-        findings += filter(None, [repeats and behaviour.check_batch(bench, samples)])
+        if repeats and (batch := behaviour.check_batch(bench, samples)):
+            findings.append(batch)
     if figures and not report.failures:
         findings[findings.index(legal)] = add_figures(report, bench, spec, accepted[0]) or legal

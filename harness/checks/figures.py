@@ -32,7 +32,7 @@ def add_figures(report: Report, bench: Bench, spec: Spec[Any], variant: Variant)
     else:
         makers = [spec] + [bench.builtin(CodemakerSpec, "random")] * (spec.use != "builtin:random")
         matchups = [bench.matchup(variant, each, maker) for maker in makers for each in solvers]
-    results = []
+    results = list[Figures]()
     for matchup in matchups:
         # The first matchup plays what time allows, and the others play as many games as that.
         seconds = float("inf") if results else SECONDS

@@ -17,7 +17,8 @@ from harness.game.view import View
 from harness.tournament import arrays
 from harness.tournament.guard import ERRAND, Casualty, Fault, Guard
 from harness.tournament.limits import Limits
-from harness.tournament.matchup import OpenMatchup, Parcel
+from harness.tournament.matchup import OpenMatchup
+from harness.tournament.parcel import Parcel
 from harness.tournament.tasks import Desk, MatchupTask
 
 
