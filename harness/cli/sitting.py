@@ -75,10 +75,9 @@ class Sitting:
             first = self.break_code(codemaker, number)
             heading(f"Round {number + 1} of {rounds}: you keep the secret")
             share = points(first, self.make_code(solver, number))
-            if share is not None:
-                mine, theirs = mine + share, theirs + 1 - share
+            mine, theirs = mine + share, theirs + 1 - share
             result = {1: "is yours", 0.5: "is drawn", 0: f"goes to {solver.label}"}
-            heading(f"Round {number + 1} {'does not count' if share is None else result[share]}.")
+            heading(f"Round {number + 1} {result[share]}.")
             explain(f"Score: {self.name} {mine:g}, {solver.label} {theirs:g}.", "bold")
         winner = "You win" if mine > theirs else f"{solver.label} wins"
         explain("The match is drawn." if mine == theirs else f"{winner} the match.", "bold")

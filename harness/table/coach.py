@@ -69,11 +69,11 @@ class Coach:
         )
 
     def best(self, referee: Referee, count: int = 3) -> list[Prospect]:
-        """The solver's guess, then the best others that could win. Some code must fit the rows."""
+        """The best of the solver's guess and those that could win. Some code must fit the rows."""
         view = referee.view(Rng())
         first, candidates = self.guess(view), view.candidates
         pool = candidates[:: len(candidates) ** 2 // _MOST_SCORINGS + 1]
         squares = (partition_sizes(self.variant, candidates, pool) ** 2).sum(axis=1)
         others = [pool[at] for at in np.argsort(squares, kind="stable")[:count].tolist()]
-        guesses = list(dict.fromkeys([first, *others]))[:count]
-        return [Prospect.of(guess, candidates) for guess in guesses]
+        prospects = [Prospect.of(guess, candidates) for guess in dict.fromkeys([first, *others])]
+        return sorted(prospects, key=lambda each: each.average)[:count]

@@ -8,7 +8,7 @@ from harness.game.play import Adaptive, Source, hide
 from harness.game.referee import Referee
 from harness.game.rng import Rng, stream_key
 from harness.game.strategy import AdaptiveCodemaker
-from harness.game.transcript import UNSCORED, Outcome, Transcript
+from harness.game.transcript import Outcome, Transcript
 from harness.game.variant import Variant
 from harness.plugins.spec import CodemakerSpec
 
@@ -32,12 +32,14 @@ def faults_end(referee: Referee, outcome: Outcome) -> Iterator[None]:
         referee.stop(outcome, describe(error))
 
 
-def points(mine: Transcript, theirs: Transcript) -> float | None:
-    """My share of a round's point: fewer guesses wins. None if the round does not count."""
-    if mine.outcome in UNSCORED or theirs.outcome in UNSCORED:
-        return None
-    ours, others = (
+def points(mine: Transcript, theirs: Transcript) -> float:
+    """My share of a round's point, as in a tournament's standings: fewer guesses wins."""
+    return 0.5 if _cost(mine) == _cost(theirs) else float(_cost(mine) < _cost(theirs))
+
+
+def _cost(game: Transcript) -> int:
+    if game.outcome == "void":  # its codemaker is at fault, and loses
+        return 0
+    return (
         game.guesses if game.outcome == "won" else game.variant.max_guesses + game.replacements + 1
-        for game in (mine, theirs)
     )
-    return 0.5 if ours == others else float(ours < others)

@@ -65,6 +65,13 @@ def test_a_seed_gives_the_secrets_of_a_tournament(piped):
     assert theirs.games.secret.nunique() == 3
 
 
+def test_report_and_compare_put_a_person_beside_the_solvers(piped):
+    piped([*against("FACE"), "--name", "Ada", "--rival", "first"], "ABCD", "FACE")
+    assert "1 Ada 2.000" in piped("compare run")
+    piped("report run")
+    assert "Ada" in Path("run/report.html").read_text(encoding="utf-8")
+
+
 def test_rivals_meet_the_same_secrets_in_the_same_run(piped):
     piped([*against("FACE", "BEAD"), "--rounds", 2, "--rival", "first"], "FACE", "BEAD")
     games = saved().games

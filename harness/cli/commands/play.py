@@ -109,6 +109,6 @@ def command(
                 else:
                     sitting.make_code(breaker, number)
         if guessing and not host and seed is None:
-            explain(f"To set someone else the same secrets, add --seed {drawn}", "dim")
+            explain(f"To give a friend the same secrets, add --seed {drawn}", "dim")
     if sitting.faulted:
         raise typer.Exit(FAULTED)
