@@ -18,7 +18,7 @@ def everything():
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("kind", ["solver", "codemaker"])
+@pytest.mark.parametrize("kind", ["solver", pytest.param("codemaker", marks=pytest.mark.slow)])
 def test_printed_commands_work_untouched(cli, kind):
     printed = re.findall("^  harness (.*)", cli("new", kind, "my-idea").stdout, re.MULTILINE)
     assert printed == ["check my_idea.py", "run my-idea.yaml"]
