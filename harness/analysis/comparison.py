@@ -100,7 +100,6 @@ def pair_texts(pairs: list[Pair]) -> list[TextTable]:
         headers = ["solver", "against", "gap", "95% interval", "verdict"]
         if any(row[-1] for row in rows):
             headers.append("needs")
-            subtitle += '; "needs" is about how many games each would settle it'
         return TextTable(title, subtitle, headers, [row[: len(headers)] for row in rows], (0, 1, 4))
 
     if not pairs:

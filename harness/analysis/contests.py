@@ -1,5 +1,6 @@
 """A contest: the solvers that met one codemaker on one variant, in one run or in several."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -90,7 +91,7 @@ def contests_of(runs: Sequence[tuple[Store, pd.DataFrame]]) -> list[Contest]:
     _check_rules(stores)
     appearances = Counter(label for _, summary in runs for label in set(summary["solver"]))
     found: dict[tuple[str, str], list[Entry]] = {}
-    for (store, summary), name in zip(runs, _run_names(stores), strict=True):
+    for (store, summary), name in zip(runs, run_names(stores), strict=True):
         for matchup, row in zip(store.manifest.matchups, summary.to_dict("records"), strict=True):
             if appearances[matchup.solver] > 1:
                 row["solver"] = f"{matchup.solver}@{name}"
@@ -106,9 +107,13 @@ def contests_of(runs: Sequence[tuple[Store, pd.DataFrame]]) -> list[Contest]:
     return contests
 
 
-def _run_names(stores: list[Store]) -> list[str]:
-    """The shortest endings of the folders' paths that tell them apart."""
+def run_names(stores: list[Store]) -> list[str]:
+    """Short names that tell runs apart: a piece of `<name>-<date>-<time>`, or the path's end."""
     paths, depth = [store.folder.resolve().parts for store in stores], 1
+    for piece in (r"\1", r"\3", r"\2-\3"):
+        names = [re.sub(r"^(.+)-(\d{8})-(\d{6}(-\d+)?)$", piece, path[-1]) for path in paths]
+        if len(set(names)) == len(names):
+            return names
     while len({path[-depth:] for path in paths}) < len(set(paths)):
         depth += 1
     return ["/".join(path[-depth:]) for path in paths]

@@ -1,11 +1,12 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.api import load
-from harness.cli.terminal import RESULTS, explain, say, show_table, tell, warn_if_partial
+from harness.cli.terminal import RESULTS, explain, out, say, show_table, tell, warn_if_partial
 
 if TYPE_CHECKING:
     from harness.analysis.comparison import Comparison
@@ -53,9 +54,14 @@ def command(
 
 def _show(comparison: "Comparison", optima: "dict[Contest, float]") -> None:
     from harness.analysis.comparison import chief_pairs, pair_texts, ranking_text
+    from harness.analysis.contests import run_names
     from harness.analysis.findings import contest_finding
 
     tested = False
+    if len(comparison.stores) > 1:
+        for name, store in zip(run_names(comparison.stores), comparison.stores, strict=True):
+            say(f"@{name} is the run in {store.folder}", "dim")
+        say()
     for contest in comparison.contests:
         pairs, optimum = comparison.pairs(contest), optima.get(contest)
         tested |= any(pair.method != "exact" for pair in pairs)
@@ -66,7 +72,7 @@ def _show(comparison: "Comparison", optima: "dict[Contest, float]") -> None:
             explain(f"Nobody can be compared with {comparison.baseline} here.\n")
         shown = pairs if comparison.baseline else chief_pairs(pairs)
         for table in pair_texts(shown):
-            _show_table(table, "bold")
+            _show_table(table if _width(table) <= out.width else _stacked(table), "bold")
         if len(shown) < len(pairs):
             rest = "--baseline LABEL shows one solver's pairs, and --json all."
             explain(f"These are {len(shown):,} of {len(pairs):,} pairs. {rest}\n", "dim")
@@ -74,10 +80,23 @@ def _show(comparison: "Comparison", optima: "dict[Contest, float]") -> None:
     if tested:
         notes += (
             " Verdicts allow for the number of pairs (Holm), so a gap whose own interval just "
-            "misses 0 can still be too close to call. The games needed are for each solver, if "
-            "the gap is as measured."
+            'misses 0 can still be too close to call. "needs" is about how many games for each '
+            "solver would settle it, if the gap is as measured."
         )
     explain(notes, "dim")
+
+
+def _width(table: "TextTable") -> int:
+    columns = zip(table.headers, *table.rows, strict=True)
+    return sum(max(map(len, column)) + 2 for column in columns) - 2
+
+
+def _stacked(table: "TextTable") -> "TextTable":
+    """A table of pairs with each rival on a line of its own, so that long labels stay whole."""
+    rows = []
+    for solver, rival, *figures in table.rows:
+        rows += [[solver, *figures], [f" vs {rival}", *[""] * len(figures)]]
+    return replace(table, headers=["solver", *table.headers[2:]], rows=rows, words=(0, 3))
 
 
 def _show_table(table: "TextTable", style: str) -> None:

@@ -1,0 +1,135 @@
+"""The report in headless Chromium."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api", reason="the browser tests need Playwright")
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("the browser tests need chromium on the PATH")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a run's report. Any error, dialog or request for anything else fails the test."""
+    trouble, pages = [], []
+
+    def visit(run, **options):
+        address = run._write_report(True, Path("page.html")).resolve().as_uri()
+        page = browser.new_page(**options)
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", trouble.append)
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda each: each.url == address or trouble.append(each.url))
+        page.goto(address)
+        pages.append(page)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert not trouble
+
+
+def rows(page, board=0):
+    shown = page.locator(".board").nth(board).locator("li.guess:not(.ahead) .pegs")
+    return shown.all_text_contents()
+
+
+def game_on(page, run, board=0):
+    title = page.locator(".board h4 small").nth(board).text_content()
+    return run.game(int(title.removeprefix("game ")))
+
+
+def choose(page, select, start):
+    labels = page.locator(f"{select} option").all_text_contents()
+    page.select_option(select, label=next(each for each in labels if each.startswith(start)))
+
+
+def test_a_table_sorts_by_number_and_by_name(visit, sampled):
+    table = visit(sampled).locator("#contest-0 table.sortable").first
+    summary = sampled.summary.query("codemaker == 'random'")
+    solvers = table.locator("tbody td:nth-child(2)")
+    table.get_by_role("button", name="won").click()
+    rates = summary.set_index("solver")["win_rate"][solvers.all_text_contents()]
+    assert rates.is_monotonic_increasing and rates.iloc[0] < 0.1
+    for descending in (False, True):
+        table.get_by_role("button", name="solver").click()
+        assert solvers.all_text_contents() == sorted(summary["solver"], reverse=descending)
+
+
+def test_the_viewer_steps_through_two_games_on_one_secret(visit, sampled):
+    page = visit(sampled)
+    page.select_option("#contest", label="letters, against human")
+    assert page.locator("#contest-1").is_visible() and not page.locator("#contest-0").is_visible()
+    choose(page, "#solver", "consistent")
+    choose(page, "#game", "Worst game")
+    choose(page, "#rival", "minimax")
+    ours, theirs = game_on(page, sampled), game_on(page, sampled, 1)
+    worst = sampled.summary.query("codemaker == 'human' and solver == 'consistent'")["worst"]
+    assert ours.secret == theirs.secret and ours.guesses == worst.item()
+    page.click("#rewind")
+    assert rows(page) == [] and page.locator(".secret .pegs").first.text_content() == "????"
+    for step in range(1, ours.guesses + 1):
+        page.click("#next")
+        assert rows(page) == [row.guess for row in ours.history[:step]]
+        assert rows(page, 1) == [row.guess for row in theirs.history[:step]]
+    pins = page.locator(".board").first.locator("li.guess .pins").first
+    assert pins.locator(".exact").count() == ours.history[0].exact
+    assert ours.verdict() in page.inner_text("#boards")
+    assert theirs.turns[0].note in page.inner_text("#boards")
+
+
+def test_labels_notes_and_illegal_guesses_stay_text(visit, unruly):
+    page = visit(unruly)
+    page.locator("#faults").get_by_role("button", name="See the game").first.click()
+    assert game_on(page, unruly).outcome == "error"
+    assert "ValueError: <i>boom</i>" in page.inner_text("#boards")
+    choose(page, "#game", "Typical game")
+    text = page.inner_text("#boards")
+    assert "<script>alert(1)</script>" in text
+    assert r"</script><img src=x onerror=alert(2)> \x1b[31m" in text
+    assert page.inner_text("h1") == "<h1>cup"
+    assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
+
+
+def test_a_row_is_marked_as_miscounted_only_once_it_is_corrected(visit, unruly):
+    page = visit(unruly)
+    choose(page, "#solver", "_a|b")
+    choose(page, "#rival", "nobody")
+    for at in range(page.locator("#game option").count()):
+        page.select_option("#game", index=at)
+        if page.locator(".correction").count():
+            break
+    kinds = [turn.kind for turn in game_on(page, unruly).turns]
+    page.click("#rewind")
+    for _ in range(kinds.index("correction")):
+        page.click("#next")
+    assert page.locator(".miscounted").count() == 0
+    page.click("#next")
+    assert page.locator(".miscounted").count() == 1
+
+
+@pytest.mark.parametrize("name", ["crowd", "big", "duel", "people", "empty"])
+def test_the_page_fits_a_phone_in_the_dark(visit, name, request):
+    run = request.getfixturevalue(name)
+    page = visit(run, viewport={"width": 360, "height": 740}, color_scheme="dark")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(19, 22, 26)"
+    assert page.locator("#viewer").is_visible() == (name != "empty")

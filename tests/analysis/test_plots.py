@@ -1,0 +1,66 @@
+from io import BytesIO
+
+import pytest
+from matplotlib.text import Text
+
+from harness import HarnessError
+from harness.analysis.plots import KINDS
+
+
+def texts(figure):
+    figure.savefig(BytesIO(), format="png", dpi=30)
+    return {each.get_text() for each in figure.findobj(Text)}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_chart_names_its_solvers(sampled, kind):
+    wanted = {"memory of forgetful"} if kind == "sweep" else set(sampled.summary["solver"])
+    assert wanted <= texts(sampled.plot(kind, codemaker="human"))
+
+
+def test_the_ranking_draws_means_and_intervals(sampled):
+    (axes,) = sampled.plot.ranking(codemaker="random").axes
+    best = sampled.ranking.iloc[0]
+    assert list(axes.lines[0].get_xdata()) == [best["mean_guesses_low"], best["mean_guesses_high"]]
+    assert list(axes.lines[1].get_xdata()) == [best["mean_guesses"]]
+    assert axes.lines[-1].get_xdata()[0] == pytest.approx(1446 / 360)
+
+
+def test_a_solver_keeps_its_colour(sampled):
+    found = []
+    for axes in sampled.plot.ranking().axes:
+        labels = [each.get_text() for each in axes.get_yticklabels()]
+        found.append({label: axes.lines[2 * at].get_color() for at, label in enumerate(labels)})
+    for axes in sampled.plot.by_budget().axes:
+        keys = zip(axes.get_legend().get_texts(), axes.lines, strict=True)
+        found.append({text.get_text(): line.get_color() for text, line in keys})
+    assert all(each == found[0] for each in found) and len(set(found[0].values())) == 5
+
+
+def test_a_swept_variant_has_a_line_for_each_solver(play):
+    variant = {"use": "letters", "sweep": {"max_guesses": [10, 2, 4]}}
+    run = play(games=20, variants=[variant], solvers=["first", "random"])
+    (axes,) = run.plot.sweep().axes
+    assert [each.get_text() for each in axes.get_xticklabels()] == ["2", "4", "10"]
+    means = run.summary.query("solver == 'random'")["mean_guesses"]
+    assert list(axes.lines[1].get_ydata()) == sorted(means)
+
+
+@pytest.mark.parametrize("kind", ["ranking", "distribution", "by_budget", "head_to_head"])
+def test_labels_are_not_read_as_mathematics(unruly, kind):
+    assert {r"_a|b$\no$", "$x$, against random"} <= texts(unruly.plot(kind))
+
+
+def test_what_cannot_be_drawn_is_explained(one_game, big, empty):
+    with pytest.raises(HarnessError, match='Did you mean "letters"'):
+        one_game.plot.ranking("leters")
+    with pytest.raises(HarnessError, match="no entry of the config has a sweep"):
+        one_game.plot.sweep()
+    with pytest.raises(HarnessError, match="two solvers"):
+        big.plot.head_to_head()
+    with pytest.raises(HarnessError, match="no game has a result"):
+        empty.plot.by_turn()
+
+
+def test_a_notebook_can_show_a_figure(big):
+    assert big.plot.distribution()._repr_png_().startswith(b"\x89PNG")
