@@ -105,14 +105,15 @@ def from_data(data: Any, variant: Variant | None) -> DecisionTree:
     if not isinstance(data, dict) or not {"format", "variant", "guesses"} <= data.keys():
         raise HarnessError(f'a saved tree has "format", "variant" and "guesses". {_REMEDY}')
     if data["format"] != FORMAT:
+        newer = isinstance(data["format"], int) and data["format"] > FORMAT
         raise HarnessError(
-            f"its format is {printable(repr(data['format']), 20)}, and this version reads format "
-            f"{FORMAT}. Upgrade codebreaker-harness, or save the tree again."
+            f"its format is {printable(json.dumps(data['format']), 20)}, and this version reads "
+            f"format {FORMAT}. {'Upgrade codebreaker-harness.' if newer else _REMEDY}"
         )
     try:
         saved = Variant(**data["variant"])
     except (TypeError, AttributeError, ValueError) as error:
-        cause = str(error) if isinstance(error, HarnessError) else "a key is missing or wrong."
+        cause = printable(str(error).removeprefix("Variant.__init__() "), 300)
         raise HarnessError(f'"variant" does not hold the rules of a game: {cause}') from None
     variant = variant or saved
     if any(getattr(saved, rule) != getattr(variant, rule) for rule in _BOARD_RULES):

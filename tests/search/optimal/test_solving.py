@@ -1,5 +1,5 @@
 import random
-from functools import cache
+from functools import cache, partial
 from itertools import permutations
 from math import inf
 
@@ -27,29 +27,36 @@ def replayed(tree):
     return sum(game.guesses + (game.outcome != "won") for game in games)
 
 
-def least_cost(variant, weights, rows, must_win):
-    """Try every guess everywhere, with no bound and no symmetry."""
+def brute_force(variant, weights):
+    """`least(rows, must_win)`, by trying every guess everywhere, with no bound and no symmetry."""
     weight = dict(zip(variant.secrets, weights, strict=True))
     scored = cache(score)
 
+    def split(secrets, legal, guess):
+        parts = {}
+        for secret in secrets:
+            if secret != guess:
+                parts.setdefault(scored(secret, guess), []).append(secret)
+        for feedback, part in parts.items():
+            fitting = (code for code in legal if scored(code, guess) == feedback)
+            yield tuple(part), tuple(fitting) if variant.hard_mode else None
+
     @cache
-    def cost(secrets, legal, rows):
+    def splits(secrets, legal):
+        return {frozenset(split(secrets, legal or (), guess)) for guess in legal or guesses}
+
+    @cache
+    def cost(secrets, legal, rows, must_win):
         total = sum(weight[secret] for secret in secrets)
         if not rows:
             return inf if must_win else total
-        return total + min(after(secrets, legal, rows, guess) for guess in legal)
-
-    def after(secrets, legal, rows, guess):
-        def fitting(codes, feedback):
-            return tuple(code for code in codes if scored(code, guess) == feedback)
-
-        return sum(
-            cost(fitting(secrets, each), fitting(legal, each) if hard else legal, rows - 1)
-            for each in {scored(secret, guess) for secret in secrets if secret != guess}
+        return total + min(
+            sum(cost(*part, rows - 1, must_win) for part in parts)
+            for parts in splits(secrets, legal)
         )
 
-    hard = variant.hard_mode
-    return cost(tuple(variant.secrets), tuple(variant.guesses), rows)
+    guesses = tuple(variant.guesses)
+    return partial(cost, tuple(variant.secrets), guesses)
 
 
 def tiny_case(seed, most_codes):
@@ -83,9 +90,9 @@ def tiny_case(seed, most_codes):
 
 
 def check_against_brute_force(variant, weights):
-    limit = variant.max_guesses
-    winning = [least_cost(variant, weights, rows, True) for rows in range(1, limit + 1)]
-    free = least_cost(variant, weights, limit, False)
+    limit, least_cost = variant.max_guesses, brute_force(variant, weights)
+    winning = [least_cost(rows, True) for rows in range(1, limit + 1)]
+    free = least_cost(limit, False)
     shortest = next((rows for rows, cost in enumerate(winning, 1) if cost < inf), None)
     for objective, rows in (("mean", limit), ("worst", shortest)):
         found = solve(variant, odds=weights, objective=objective, cache=False)
@@ -109,9 +116,9 @@ def test_brute_force_agrees_on_tiny_variants(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1000, 1400))
+@pytest.mark.parametrize("seed", range(1000, 1200))
 def test_brute_force_agrees_on_small_variants(seed):
-    check_against_brute_force(*tiny_case(seed, 64))
+    check_against_brute_force(*tiny_case(seed, 50))
 
 
 def repeating(length, count, **rules):

@@ -1,0 +1,22 @@
+from pathlib import Path
+
+import pytest
+
+import harness
+
+RECORD = Path(__file__).parents[3] / "results" / "trees" / "super-mastermind.json.gz"
+TOTAL, BEST_PUBLISHED = 178_465, 179_274
+
+
+def test_the_record_tree_has_its_total_under_the_referee():
+    variant = harness.variant("super-mastermind")
+    spec = harness.SolverSpec.of({"use": "tree", "file": RECORD})
+    games = [harness.play_game(spec, secret, variant) for secret in variant.secrets]
+    assert all(game.outcome == "won" for game in games)
+    assert sum(game.guesses for game in games) == TOTAL < BEST_PUBLISHED
+
+
+@pytest.mark.slow
+def test_lookahead_beats_the_best_published_total():
+    tree = harness.decision_tree({"use": "lookahead", "opening": "11223"}, "super-mastermind")
+    assert tree.total_guesses < BEST_PUBLISHED
