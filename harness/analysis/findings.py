@@ -42,6 +42,9 @@ def contest_finding(contest: Contest, pairs: list[Pair], optimum: float | None) 
         text = f"{best.label} needs {average}, and wins {percent(best.row['win_rate'])} of games."
     elif any(pair.guesses.estimate.mean > 0 for pair in rivals):
         text = f"Of the solvers that finished, {best.label} leads with {average}."
+    elif close and not close[0].guesses.estimate.mean:
+        level = [pair.other.label for pair in rivals if not pair.guesses.estimate.mean]
+        text = f"{_listed([best.label, *level])} are level so far, with {average}."
     elif close:
         names = _listed([pair.other.label for pair in close])
         text = f"{best.label} leads with {average}, but the gap to {names} is too close to call"

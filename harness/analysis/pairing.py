@@ -33,7 +33,7 @@ def pairing_of(entries: Sequence[Entry]) -> Pairing:
         min(entries[at].matchup.secrets, entries[at].store.played(entries[at].matchup))
         for at in wanted
     )
-    shared, step = reaches[-2] if len(wanted) > 1 else 0, max(10_000, _WINDOW // max(1, count))
+    shared, step = reaches[-2] if len(wanted) > 1 else 0, max(2_000, _WINDOW // max(1, count))
     for start in range(0, shared, step):
         size = min(step, shared - start)
         pulls, marks = np.zeros((2, count, size)), np.zeros((count, size), np.uint32)

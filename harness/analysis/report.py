@@ -29,6 +29,8 @@ from harness.store.writer import write_whole
 
 REPORT = "report.html"
 _MOST_BYTES = 4_500_000
+_MOST_TESTED = 100
+"""Solvers in one contest whose pairs are tested: the work grows with the square."""
 _TURN_GAMES = 20_000
 """Row-by-row charts read this many games of a matchup: more would not move a line visibly."""
 
@@ -159,8 +161,9 @@ def _section(
     whole: Contest, optimum: float | None, charts: Charts, room: Room, viewer_bytes: int
 ) -> Section:
     contest = replace(whole, entries=whole.entries[: room.solvers])
-    # Holm's correction depends on all pairs, so the verdicts are those of `harness compare`.
-    every, kept = pairs_of(whole), set(contest.entries)
+    # Holm's correction counts the pairs that are not shown too, as `harness compare` does.
+    tested = replace(whole, entries=whole.entries[:_MOST_TESTED])
+    every, kept = pairs_of(tested), set(contest.entries)
     pairs: list[Pair] = [pair for pair in every if pair.other in kept]
     hardest = {entry: hardest_of(entry.store, entry.matchup)[:3] for entry in contest.entries}
     ids = {entry: [row[-1] for row in rows] for entry, rows in hardest.items()}

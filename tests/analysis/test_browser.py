@@ -1,5 +1,6 @@
 """The report in headless Chromium."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -21,8 +22,11 @@ def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if path is None:
         pytest.skip("the browser tests need chromium on the PATH")
+    root = hasattr(os, "geteuid") and os.geteuid() == 0  # whom Chromium's sandbox refuses
     with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+        yield playwright.chromium.launch(
+            executable_path=path, args=FLAGS, chromium_sandbox=not root
+        )
 
 
 @pytest.fixture

@@ -52,8 +52,8 @@ def test_p_values_are_corrected_by_holm(sampled, costs):
 
 
 def test_passes_over_a_sampled_secret_count_as_one_draw(play, costs, monkeypatch):
-    run = play(games=10_500, passes=2, variants=["gentle"], solvers=["consistent", "first"])
-    monkeypatch.setattr(pairing, "_WINDOW", 1)  # so that the secrets take two windows
+    run = play(games=4_500, passes=2, variants=["gentle"], solvers=["consistent", "first"])
+    monkeypatch.setattr(pairing, "_WINDOW", 1)  # so that the secrets take several windows
     games = by_secret(costs(run))
     expected = stats.ttest_rel(games["consistent"], games["first"]).confidence_interval()
     assert interval(pair(run.compare(baseline="first"), "consistent", "first")) == pytest.approx(
@@ -206,4 +206,5 @@ def test_long_labels_stay_whole_at_eighty_columns(cli, play):
     runs = [play(name, seed=seed, games=30, solvers=["first"]) for seed, name in enumerate(names)]
     text = cli("compare", *(run.folder for run in runs), "--baseline", "first").stdout
     assert f" vs first@{names[0]}" in text and "too close to call" in text
-    assert max(map(len, text.splitlines())) <= 80
+    paths, tables = text.split("\n\n", 1)
+    assert str(runs[1].folder) in paths and max(map(len, tables.splitlines())) <= 80

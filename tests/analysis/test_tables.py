@@ -116,3 +116,10 @@ def test_a_notebook_shows_the_summary_as_text(unruly):
     html = unruly._repr_html_()
     assert "&lt;script&gt;" in html and "<script" not in html and "<i>boom" not in html
     assert f"{unruly.summary['mean_guesses'].iloc[0]:.3f}" in html
+
+
+def test_labels_stay_text_in_markdown_and_csv(unruly):
+    markdown = (unruly.folder / "summary.md").read_text(encoding="utf-8")
+    for escaped in ("&lt;script&gt;", r"\[red\]", r"\$x\$", r"a\|b"):
+        assert escaped in markdown
+    assert "'=1+1" in set(pd.read_csv(unruly.folder / "summary.csv")["solver"])
