@@ -1,5 +1,6 @@
 """Play from a table that holds a guess for every history."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from harness import DecisionTree, HarnessError, Solver, Variant, View, hookimpl
@@ -18,6 +19,12 @@ class TreePlayer(Solver):
         return self.prepared.guess(view.history)
 
 
+@lru_cache(maxsize=4)
+def _load(file: Path, variant: Variant, version: object) -> DecisionTree:
+    """Checking a big tree is slow, and `play_game` asks `unsupported` before every game."""
+    return DecisionTree.load(file, variant)
+
+
 class SavedTree(TreePlayer):
     """Play a tree that `harness solve --out FILE` saved."""
 
@@ -34,7 +41,12 @@ class SavedTree(TreePlayer):
         return super().unsupported(variant)
 
     def prepare(self, variant: Variant) -> DecisionTree:
-        return DecisionTree.load(self.file, variant)
+        file = Path(self.file).absolute()
+        try:
+            status = file.stat()
+        except OSError as error:
+            raise HarnessError(f"{file}: {error.strerror}. Check the path.") from None
+        return _load(file, variant, (status.st_ino, status.st_mtime_ns, status.st_size))
 
 
 @hookimpl

@@ -71,3 +71,10 @@ def test_what_cannot_be_played_is_refused_with_a_reason(entry, variant, reason):
 def test_equilibrium_refuses_a_board_that_cannot_be_solved():
     with pytest.raises(HarnessError, match="32,768 codes"):
         harness.play_game("first", variant="super-mastermind", codemaker="equilibrium")
+
+
+def test_tree_plays_what_the_file_now_holds():
+    for solver in ("first", "minimax"):
+        tree = decision_tree(solver)
+        tree.save("tree.json")
+        assert (decision_tree({"use": "tree", "file": "tree.json"}).costs == tree.costs).all()

@@ -100,10 +100,11 @@ def test_yardstick_is_withheld_where_it_is_no_true_bound(variant):
 
 
 def test_yardstick_remembers_a_failed_attempt(searches):
-    permutations = Variant("1-6", 6)
-    assert least_mean(permutations, seconds=0.06) is None
+    # With no symmetry left, this proof is very far from the time allowed.
+    variant, odds = harness.variant("mastermind"), np.random.default_rng(0).random(1296)
+    assert least_mean(variant, odds, seconds=0.4) is None
     tried = len(searches)
-    assert least_mean(permutations, seconds=0.06) is None
+    assert least_mean(variant, odds, seconds=0.4) is None
     assert len(searches) == tried > 0
 
 
