@@ -8,12 +8,15 @@ RECORD = Path(__file__).parents[3] / "results" / "trees" / "super-mastermind.jso
 TOTAL, BEST_PUBLISHED = 178_465, 179_274
 
 
-def test_the_record_tree_has_its_total_under_the_referee():
+@pytest.mark.parametrize("every", [31, pytest.param(1, marks=pytest.mark.slow)])
+def test_the_record_tree_has_its_total_and_the_referee_agrees(every):
     variant = harness.variant("super-mastermind")
+    tree = harness.DecisionTree.load(RECORD, variant)
+    assert tree.total_guesses == TOTAL < BEST_PUBLISHED
     spec = harness.SolverSpec.of({"use": "tree", "file": RECORD})
-    games = [harness.play_game(spec, secret, variant) for secret in variant.secrets]
+    games = [harness.play_game(spec, secret, variant) for secret in variant.secrets[::every]]
     assert all(game.outcome == "won" for game in games)
-    assert sum(game.guesses for game in games) == TOTAL < BEST_PUBLISHED
+    assert [game.guesses for game in games] == tree.costs[::every].tolist()
 
 
 @pytest.mark.slow
