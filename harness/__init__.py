@@ -1,6 +1,6 @@
 """Codebreaker Harness: tournaments for Mastermind, Bulls and Cows and their kin.
 
-The names in `__all__` and in `harness.testing` are public. All else is private.
+The names in `__all__`, `harness.testing` and `harness.gym` are public. All else is private.
 """
 
 from harness.api import load, run

@@ -93,7 +93,7 @@ class CodebreakerEnv(gymnasium.Env[Observation, np.int64]):
         number = self._games if seed is None else 0
         key, secret = int(self.np_random.integers(2**63)), (options or {}).get("secret")
         if secret is None:
-            source = source_of(self._codemaker.create(self.variant), self.variant, key, number)
+            source = source_of(self._codemaker, self.variant, key, number)
         else:
             source = hide(self.variant, secret, Rng(key))
         self._source, self._referee, self._secret = source, Referee(self.variant), None

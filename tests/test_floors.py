@@ -14,6 +14,7 @@ FLOORS = {
     "store": 3,
     "analysis": 4,
     "table": 4,
+    "checks": 4,
     **dict.fromkeys(["api", "results", "testing", "gym", "__init__"], 5),
     "cli": 6,
     "__main__": 6,

@@ -14,10 +14,11 @@ from harness.game.referee import MAX_ILLEGAL, Referee
 from harness.game.rng import Rng, stream_key
 from harness.game.transcript import FAULTS, Transcript
 from harness.game.variant import Variant
+from harness.plugins.in_process import source_of
 from harness.plugins.spec import CodemakerSpec, SolverSpec
 from harness.table.coach import Coach
 from harness.table.facts import found_secret
-from harness.table.match import faults_end, hidden_by, points
+from harness.table.match import faults_end, points
 
 
 @dataclass
@@ -46,7 +47,7 @@ class Sitting:
         """The computer hides a secret, and the person guesses."""
         explain(f'The codemaker "{codemaker.label}" hides a secret.')
         return self._guess(
-            codemaker.label, lambda: hidden_by(codemaker, self.variant, self.seed, number), number
+            codemaker.label, lambda: source_of(codemaker, self.variant, self.seed, number), number
         )
 
     def host(self, number: int) -> Transcript:

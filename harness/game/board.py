@@ -31,6 +31,7 @@ class Board:
         ]
         self.size: int = len(self.leading) * self._strides[0]
         self.listable = self.size <= MAX_LISTED
+        self.tabled = self.size <= _MAX_TABLED
         self._scored: dict[str, Array] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -38,8 +39,8 @@ class Board:
 
     def code(self, index: int) -> str:
         """The code with this number."""
-        if self.size <= _MAX_SPELT:
-            return self._spelt[index]
+        if self.spelt:
+            return self.spelt[index]
         code = ""
         for stride in self._strides:
             digit, index = divmod(index, stride)
@@ -48,8 +49,8 @@ class Board:
 
     def index(self, code: str) -> int | None:
         """The number of a code, or None if it is not on the board."""
-        if self.size <= _MAX_SPELT:
-            return self._numbered.get(code)
+        if self.spelt:
+            return self.numbered.get(code)
         if len(code) != self.length:
             return None
         digits = [self._choices(code[:at]).find(code[at]) for at in range(self.length)]
@@ -91,22 +92,28 @@ class Board:
         return codes
 
     @cached_property
-    def _spelt(self) -> list[str]:
-        return self.spell(slice(None))
+    def spelt(self) -> list[str]:
+        """On a small board, every code. Empty on a bigger one."""
+        return self.spell(slice(None)) if self.size <= _MAX_SPELT else []
 
     @cached_property
-    def _numbered(self) -> dict[str, int]:
-        return {code: index for index, code in enumerate(self._spelt)}
+    def numbered(self) -> dict[str, int]:
+        """The inverse of `spelt`."""
+        return {code: index for index, code in enumerate(self.spelt)}
 
     def feedback(self, guess: str, indexes: Array) -> Array:
         """The feedback byte that `guess` earns against each of the numbered codes."""
-        if self.size > _MAX_TABLED:
+        if not self.tabled:
             return self._score(guess, self.digits.take(indexes, axis=0))
-        row = self._scored.get(guess)
-        if row is None:
-            row = self._scored[guess] = self._score(guess, self.digits)
-        found: Array = row[indexes]
+        found: Array = self.answers(guess)[indexes]
         return found
+
+    def answers(self, code: str) -> Array:
+        """On a tabled board: the feedback byte between a code and every code, either way round."""
+        row = self._scored.get(code)
+        if row is None:
+            row = self._scored[code] = self._score(code, self.digits)
+        return row
 
     def _score(self, guess: str, digits: Array) -> Array:
         wanted = np.array([self.symbols.index(each) for each in guess], np.uint8)

@@ -18,6 +18,10 @@ class Clock:
         self.paused_seconds = 0.0
         self._paused_at = 0.0
 
+    def working_time(self) -> float:
+        """A time in seconds that does not count finished pauses."""
+        return perf_counter() - self.paused_seconds
+
     def pause(self) -> None:
         if not self.face[PAUSES]:
             self._paused_at = perf_counter()

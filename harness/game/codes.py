@@ -10,19 +10,25 @@ from harness.game.feedback import Feedback, from_byte, to_byte
 
 _WORTH_REMEMBERING = 200  # a smaller set is narrowed as fast as it is looked up
 _REMEMBERED_BYTES = 64_000_000
+# As arrays, with which NumPy compares twice as fast as with numbers.
+_BYTES = {
+    (exact, misplaced): np.array(to_byte(exact, misplaced), np.uint8)
+    for exact in range(16)
+    for misplaced in range(16 - exact)
+}
 
 
 class Codes(Sequence[str]):
     """Some codes of one variant, in code order."""
 
-    __slots__ = ("_indexes", "_narrowed", "_room", "_size", "board")
+    __slots__ = ("_indexes", "_narrowed", "_room", "board", "size")
 
     def __init__(
         self, board: Board, indexes: Array | None = None, room: list[int] | None = None
     ) -> None:
         self.board = board
+        self.size = board.size if indexes is None else len(indexes)
         self._indexes = indexes
-        self._size = board.size if indexes is None else len(indexes)
         self._narrowed: dict[tuple[str, int, int], Codes] = {}
         # Bytes left for remembered subsets: one allowance for a set and all that come from it.
         self._room = room or [_REMEMBERED_BYTES]
@@ -42,11 +48,11 @@ class Codes(Sequence[str]):
 
     def fitting(self, guess: str, exact: int, misplaced: int) -> "Codes":
         """The codes that, as the secret, would give `guess` this feedback."""
-        remember = self._size >= _WORTH_REMEMBERING
+        remember = self.size >= _WORTH_REMEMBERING
         if remember and (known := self._narrowed.get((guess, exact, misplaced))) is not None:
             return known
         indexes = self.indexes if self._indexes is None else self._indexes
-        kept = indexes[self.board.feedback(guess, indexes) == to_byte(exact, misplaced)]
+        kept = indexes[self.board.feedback(guess, indexes) == _BYTES.get((exact, misplaced), -1)]
         codes = Codes(self.board, kept, self._room)
         if remember and self._room[0] > 0:
             self._room[0] -= kept.nbytes + 500
@@ -63,7 +69,7 @@ class Codes(Sequence[str]):
         }
 
     def __len__(self) -> int:
-        return self._size
+        return self.size
 
     @overload
     def __getitem__(self, at: int) -> str: ...
@@ -71,38 +77,39 @@ class Codes(Sequence[str]):
     def __getitem__(self, at: slice) -> list[str]: ...
     def __getitem__(self, at: int | slice) -> str | list[str]:
         if isinstance(at, slice):
-            return [self[each] for each in range(self._size)[at]]
+            return [self[each] for each in range(self.size)[at]]
         if self._indexes is None:
-            return self.board.code(range(self._size)[at])
-        return self.board.code(self._indexes.item(at))
+            return self.board.code(range(self.size)[at])
+        index, spelt = self._indexes.item(at), self.board.spelt
+        return spelt[index] if spelt else self.board.code(index)
 
     def __iter__(self) -> Iterator[str]:
         if not self.board.listable:
-            yield from map(self.board.code, range(self._size))
+            yield from map(self.board.code, range(self.size))
             return
-        for start in range(0, self._size, 4096):
+        for start in range(0, self.size, 4096):
             yield from self.board.spell(self.indexes[start : start + 4096])
 
     def _find(self, code: object) -> int | None:
         number = self.board.index(code) if isinstance(code, str) else None
-        if number is None or self._indexes is None or self._size == self.board.size:
+        if number is None or self._indexes is None or self.size == self.board.size:
             return number
         at = int(self._indexes.searchsorted(number))
-        return at if at < self._size and self._indexes[at] == number else None
+        return at if at < self.size and self._indexes[at] == number else None
 
     def __contains__(self, code: object) -> bool:
         return self._find(code) is not None
 
     def index(self, value: object, start: int = 0, stop: int | None = None) -> int:
         at = self._find(value)
-        if at is None or at not in range(self._size)[start:stop]:
+        if at is None or at not in range(self.size)[start:stop]:
             raise ValueError(f"{value!r} is not among these codes")
         return at
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Codes | list | tuple):
             return NotImplemented
-        return len(other) == self._size and all(a == b for a, b in zip(self, other, strict=True))
+        return len(other) == self.size and all(a == b for a, b in zip(self, other, strict=True))
 
     def __hash__(self) -> int:
         return hash(tuple(self))
@@ -114,5 +121,5 @@ class Codes(Sequence[str]):
         return self
 
     def __repr__(self) -> str:
-        shown = self[:8] if self._size <= 8 else [*self[:6], "...", self[-1]]
-        return f"<{self._size:,} codes: {' '.join(shown)}>"
+        shown = self[:8] if self.size <= 8 else [*self[:6], "...", self[-1]]
+        return f"<{self.size:,} codes: {' '.join(shown)}>"

@@ -8,6 +8,7 @@ from typing import Protocol
 from harness.game.errors import IllegalCode, printable
 from harness.game.feedback import Feedback, score
 from harness.game.referee import Referee
+from harness.game.rng import stream_key
 from harness.game.transcript import Transcript
 from harness.game.variant import Miscount, Variant
 from harness.game.view import View
@@ -90,6 +91,12 @@ def _as_feedback(answer: object) -> Feedback | None:
         return Feedback(*map(index, answer)) if isinstance(answer, tuple | list) else None
     except TypeError:
         return None
+
+
+def codemaker_keys(seed: int, variant: str, codemaker: str) -> tuple[int, int]:
+    """The keys of the streams of a codemaker's secrets and of its miscounts, by labels."""
+    labels = seed, variant, codemaker
+    return stream_key("codemaker", *labels), stream_key("miscount", *labels)
 
 
 def hide(variant: Variant, secret: object, rng: random.Random | None = None) -> Source:

@@ -11,6 +11,8 @@ from harness.game.view import View, fitting
 
 MAX_ILLEGAL = 10
 
+_make = tuple.__new__  # makes a named tuple in a third of the time that its constructor takes
+
 
 def read_guess(variant: Variant, history: tuple[Row, ...], reply: object) -> str:
     """The guess that `reply` spells, if it is legal after these rows; else `IllegalCode`."""
@@ -40,6 +42,7 @@ class Referee:
         self.detail: str | None = None
         self.rejected: str | None = None
         self.guesses_left = variant.max_guesses
+        self._always_legal = () if variant.hard_mode else variant.board.numbered
         self._max_illegal = max_illegal
         self._illegal_in_a_row = 0
         self._replaced: set[int] = set()
@@ -59,13 +62,14 @@ class Referee:
         """The legal guess that `reply` spells. An illegal one is logged and gives None."""
         if self.outcome != "unfinished":
             raise HarnessError(f"the game is over ({self.outcome}), and takes no more guesses")
-        try:
-            guess = read_guess(self.variant, self.history, reply)
-        except IllegalCode as error:
-            self._reject(reply, str(error))
-            return None
+        if type(reply) is not str or reply not in self._always_legal:
+            try:
+                reply = read_guess(self.variant, self.history, reply)
+            except IllegalCode as error:
+                self._reject(reply, str(error))
+                return None
         self.rejected, self._illegal_in_a_row = None, 0
-        return guess
+        return reply
 
     def _reject(self, reply: object, reason: str) -> None:
         plain = isinstance(reply, str | float | None) or (type(reply) is int and abs(reply) < 1e30)
@@ -82,11 +86,13 @@ class Referee:
     def record(self, guess: str, feedback: Feedback, note: str | None = None) -> None:
         """Write a checked guess and its feedback into the next row."""
         exact, misplaced = self._possible(feedback)
-        self.history += (tuple.__new__(Row, (guess, exact, misplaced)),)
+        self.history += (_make(Row, (guess, exact, misplaced)),)
+        left = None
         if self.candidates is not None:
             self.candidates = self.candidates.fitting(guess, exact, misplaced)
-        turn = ("guess", len(self.history), guess, exact, misplaced, self._left(), note)
-        self.turns.append(tuple.__new__(Turn, turn))  # skips the slow constructor in Python
+            left = self.candidates.size
+        turn = "guess", len(self.history), guess, exact, misplaced, left, note
+        self.turns.append(_make(Turn, turn))
         self.guesses_left -= 1
         if exact == self.variant.length:
             self.outcome = "won"
@@ -147,7 +153,7 @@ class Referee:
         return None if self.candidates is None else len(self.candidates)
 
     def _possible(self, feedback: Feedback) -> Feedback:
-        if feedback not in self.variant.feedbacks:
+        if feedback not in self.variant.possible:
             exact, misplaced = feedback
             raise HarnessError(
                 f"{exact} exact and {misplaced} misplaced is impossible with "

@@ -26,12 +26,6 @@ def stream_key(*coordinates: object) -> int:
     return int.from_bytes(blake2b(json.dumps(coordinates).encode(), digest_size=8).digest())
 
 
-def _mix(state: int) -> int:
-    state = (state ^ state >> 30) * _FIRST & _MASK
-    state = (state ^ state >> 27) * _SECOND & _MASK
-    return state ^ state >> 31
-
-
 def _mix_all(states: Array) -> Array:
     states = (states ^ states >> 30) * _FIRST
     states = (states ^ states >> 27) * _SECOND
@@ -48,11 +42,15 @@ class Rng(random.Random):
     gauss_next = None
 
     def __init__(self, key: int = 0, game: int = 0) -> None:
-        self._state = _mix(key + game * _GAMMA & _MASK)
+        # A game's own key is draw number `game` of the stream that has `key`.
+        self._state = key + (game - 1) * _GAMMA
+        self._state = self._draw()
 
     def _draw(self) -> int:
         self._state = state = self._state + _GAMMA & _MASK
-        return _mix(state)
+        state = (state ^ state >> 30) * _FIRST & _MASK
+        state = (state ^ state >> 27) * _SECOND & _MASK
+        return state ^ state >> 31
 
     def random(self) -> float:
         return (self._draw() >> 11) * 2.0**-53
@@ -77,7 +75,7 @@ class Rng(random.Random):
         size = len(seq)
         if not size:
             raise IndexError("Cannot choose from an empty sequence")
-        return seq[self._randbelow(size)]
+        return seq[self._draw() * size >> 64 if size < 2**32 else self._randbelow(size)]
 
     def seed(self, a: Any = None, version: int = 2) -> None:
         self._state, self.gauss_next = stream_key(repr(a)), None

@@ -50,6 +50,12 @@ class Transcript:
         }
         return tuple(rows.values())
 
+    @property
+    def cost(self) -> int:
+        """What the game counts for in a mean: its guesses if won, else its guess limit + 1."""
+        lost = self.variant.max_guesses + self.replacements + 1
+        return self.guesses if self.outcome == "won" else lost
+
     def board(self) -> list[str]:
         """The turns as lines of plain text, under a header."""
         width = max(5, 2 * self.variant.length - 1)

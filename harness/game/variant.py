@@ -159,6 +159,11 @@ class Variant:
         )
 
     @cached_property
+    def possible(self) -> frozenset[Feedback]:
+        """`feedbacks` as a set."""
+        return frozenset(self.feedbacks)
+
+    @cached_property
     def _typed(self) -> dict[int, str | None]:
         table: dict[int, str | None] = dict.fromkeys(map(ord, DASHES + ","))
         for symbol in self.symbols:
@@ -173,7 +178,7 @@ class Variant:
 
     def read_guess(self, typed: object) -> str:
         """The legal guess that `typed` spells. Raises `HarnessError` with the reason if none."""
-        if type(typed) is str and self.board.index(typed) is not None:
+        if type(typed) is str and typed in self.board.numbered:
             return typed
         return self._read(typed, self.guess_repeats)
 

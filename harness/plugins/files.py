@@ -2,11 +2,13 @@
 
 import importlib
 import io
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 from hashlib import sha256
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec
@@ -14,6 +16,7 @@ from importlib.util import spec_from_loader
 from pathlib import Path
 from traceback import extract_tb
 from types import ModuleType
+from typing import TextIO
 
 from harness.game.errors import HarnessError, describe
 
@@ -117,15 +120,16 @@ def detached() -> Iterator[None]:
     """Keep code that runs at import from reading the keyboard or writing on the screen."""
     keyboard, sys.stdin = sys.stdin, io.StringIO()
     try:
-        with redirect_stdout(_Sink()), redirect_stderr(_Sink()):
+        with redirect_stdout(_nowhere()), redirect_stderr(_nowhere()):
             yield
     finally:
         sys.stdin = keyboard
 
 
-class _Sink(io.StringIO):
-    def write(self, text: str) -> int:
-        return len(text)
+@cache
+def _nowhere() -> TextIO:
+    """Never closed, as a plugin's log handler may keep it."""
+    return open(os.open(os.devnull, os.O_WRONLY), "w", encoding="utf-8", closefd=False)
 
 
 def why_broken(error: BaseException, path: Path | None = None) -> str:

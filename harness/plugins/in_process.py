@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from harness.game.errors import HarnessError
-from harness.game.play import Adaptive, Source, hide, play
+from harness.game.play import Adaptive, Source, codemaker_keys, hide, play
 from harness.game.referee import Referee
 from harness.game.rng import Rng, stream_key
-from harness.game.strategy import AdaptiveCodemaker, Codemaker
+from harness.game.strategy import AdaptiveCodemaker
 from harness.game.transcript import Transcript
 from harness.game.variant import Variant
 from harness.plugins import registry
@@ -32,13 +32,14 @@ def engaged(kind: type[T], entry: Any, variant: Variant) -> Iterator[T]:
             spec.release()
 
 
-def source_of(codemaker: Codemaker, variant: Variant, seed: int, number: int = 0) -> Source:
-    """The feedback of one game against this codemaker; `number` tells its secrets apart."""
-    rng = Rng(stream_key(seed, "codemaker"), number)
+def source_of(codemaker: CodemakerSpec, variant: Variant, seed: int, number: int = 0) -> Source:
+    """The feedback for the secret that has this number in a tournament with this seed."""
+    secrets, miscounts = codemaker_keys(seed, variant.name, codemaker.label)
+    rng, maker = Rng(secrets, number), codemaker.create(variant)
     rng.number = number
-    if isinstance(codemaker, AdaptiveCodemaker):
-        return Adaptive(codemaker.answer, rng)
-    return hide(variant, codemaker.secret(variant, rng), Rng(stream_key(seed, "miscount"), number))
+    if isinstance(maker, AdaptiveCodemaker):
+        return Adaptive(maker.answer, rng)
+    return hide(variant, maker.secret(variant, rng), Rng(miscounts, number))
 
 
 def play_game(
@@ -61,7 +62,7 @@ def play_game(
             source = hide(rules, secret, Rng(stream_key(seed, "miscount")))
             return play(referee, spec.create(rules).guess, source, rng)
         with engaged(CodemakerSpec, codemaker, rules) as maker:
-            source = source_of(maker.create(rules), rules, seed)
+            source = source_of(maker, rules, seed)
             return play(referee, spec.create(rules).guess, source, rng)
 
 

@@ -23,6 +23,9 @@ Guard: TypeAlias = Callable[..., Any]
 """`guard(site, function, *arguments)` makes a call into a plugin. A site is a number that names
 the call, and is the same in every process."""
 
+TREE_SITES = -1000
+"""The sites of nodes are this and below, and no others are."""
+
 _MAX_REMEMBERED = 100_000
 
 
@@ -112,7 +115,7 @@ class Asker:
         node = parent.children.get(key)
         if node is None:
             digest = blake2b(repr((parent.site, key)).encode(), digest_size=7).digest()
-            site = -int.from_bytes(digest) - 1000  # below all sites that are not in a tree
+            site = TREE_SITES - int.from_bytes(digest)
             # The game's own stream stays out: a node's answer must not depend on who asks first.
             own = View(view.variant, key[0], Rng(site), key[1], key[2], view._candidates)
             node = _Node(parent, own, site)

@@ -24,8 +24,10 @@ from harness.search.lanes import (
 from harness.search.layout import LANES
 from harness.search.native import kernel
 
-# Kernels allocate nothing, so they can do without numba's reference counting.
-step = kernel(_nrt=False, forceinline=True)
+# Kernels allocate nothing, so they can do without numba's reference counting. Those that only other
+# kernels call need no wrappers for Python either, which take long to compile.
+_INNER = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+inner, step = kernel(**_INNER), kernel(**_INNER, forceinline=True)
 
 DIGITS = types.Array(types.uint8, 2, "C", readonly=True)
 BYTES, FIXED_BYTES = types.uint8[::1], types.Array(types.uint8, 1, "C", readonly=True)

@@ -21,6 +21,7 @@ from harness.search.blocks import (
     count_four,
     count_symbol,
     first_lanes,
+    inner,
     pack,
     put,
     score_block,
@@ -242,7 +243,7 @@ def _list_hopefuls(digits: Array, work: Workspace, pool: Array, tests: int) -> i
     return count
 
 
-@kernel(_nrt=False)
+@inner
 def _best_guess(
     digits: Array, blocks: Array, rules: Array, rule: Rule, work: Workspace, pool: Any, depth: int
 ) -> int:

@@ -18,6 +18,7 @@ from harness.search.blocks import (
     INTS,
     count_symbol,
     first_lanes,
+    inner,
     score_block,
     step,
 )
@@ -43,7 +44,7 @@ def _add(tests: Array, count: int, kind: int, a: int, b: int) -> int:
     return count + 1
 
 
-@kernel(_nrt=False)
+@inner
 def list_tests(
     digits: Array, rules: Array, played: Array, answers: Array, candidates: Array, tests: Array
 ) -> int:

@@ -62,6 +62,23 @@ class Columns:
     games: dict[str, Array | Texts]
     turns: dict[str, Array | Texts]
 
+    def __len__(self) -> int:
+        return len(self.games["game_id"])
+
+    def __add__(self, later: "Columns") -> "Columns":
+        return Columns(
+            {name: _joined(column, later.games[name]) for name, column in self.games.items()},
+            {name: _joined(column, later.turns[name]) for name, column in self.turns.items()},
+        )
+
+
+def _joined(one: Array | Texts, other: Array | Texts) -> Array | Texts:
+    if isinstance(one, Texts) and isinstance(other, Texts):
+        words = Texts.of([*one.words, *other.words, None])  # so that place -1 stays null
+        later = np.where(other.places < 0, -1, other.places + len(one.words))
+        return Texts(words.places[np.concatenate([one.places, later])], words.words)
+    return np.concatenate([np.asarray(one), np.asarray(other)])
+
 
 def coordinates(
     matchup: MatchupRecord, start: int, count: int, weights: Array | None

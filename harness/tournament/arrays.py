@@ -12,7 +12,7 @@ from harness.game.board import Array
 from harness.game.errors import IllegalCode
 from harness.game.feedback import to_byte
 from harness.game.rng import Streams
-from harness.game.strategy import AdaptiveCodemaker, Solver, by_odds
+from harness.game.strategy import AdaptiveCodemaker, Solver
 from harness.game.variant import Variant
 from harness.game.view import Batch
 from harness.search.layout import blocks_of, score_pairs, scratch
@@ -81,15 +81,11 @@ def plays_batches(solver: Solver) -> bool:
 
 def deal(opened: OpenMatchup, start: int, stop: int) -> Array:
     """The secrets of these games, as places in `variant.guesses`."""
-    variant, record = opened.variant, opened.record
+    variant = opened.variant
     if isinstance(opened.codemaker.sample(), AdaptiveCodemaker):
         raise Irregular
-    odds = opened.running_odds()
-    if odds is not None:
-        numbers = (np.arange(start, stop) - record.first) % record.secrets
-        draws = Streams(opened.codemaker_key, numbers).random()
-        secrets: Array = variant.secrets.indexes[by_odds(odds, draws)]
-        return secrets
+    if (drawn := opened.draw_by_odds(start, stop)) is not None:
+        return drawn
     try:
         codes = [variant.read_secret(opened.secret(game_id)) for game_id in range(start, stop)]
     except IllegalCode:
@@ -104,7 +100,7 @@ def walk_tree(opened: OpenMatchup, tree: DecisionTree, secrets: Array) -> Rows:
         notes = np.full(len(tree), -1)
         words = Texts.of(list(tree.notes.values()))
         notes[list(tree.notes)], opened.kept["notes"] = words.places, words.words
-        steps = []
+        steps: list[Step] = []
         for games, nodes, feedback, after in tree.walk(everything):
             left = np.bincount(after + 1)[after + 1]
             ends = after < 0  # won, or out of rows: such a part has no node to be counted at
@@ -120,7 +116,7 @@ def walk_tree(opened: OpenMatchup, tree: DecisionTree, secrets: Array) -> Rows:
 def play_batch(opened: OpenMatchup, start: int, secrets: Array) -> Rows:
     """The games from the id `start` on, by one instance's `guess_batch`."""
     variant, guard, total = opened.variant, opened.solver.guard, len(secrets)
-    solver: Solver = guard(BATCH, opened.solver.create)
+    solver: Solver = guard.set_up(BATCH, opened.solver.create)
     streams = Streams(opened.solver_key, opened.stream_of(np.arange(start, start + total)))
     games, pool = np.arange(total), variant.secrets.indexes
     starts, counts = np.zeros(total, np.int64), np.full(total, len(pool))

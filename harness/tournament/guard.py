@@ -9,7 +9,6 @@ import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 from harness.game.clock import SITE, TICK, clock
@@ -17,7 +16,7 @@ from harness.game.errors import describe
 from harness.game.transcript import Outcome
 
 SOLVER_SETUP, CODEMAKER_SETUP, BATCH, ERRAND = -1, -2, -3, -4
-"""Sites that belong to no one game. Those of a tree's nodes are -1000 and below."""
+"""Sites that belong to no one game. Those of a tree's nodes lie far below."""
 
 _OUR_CODE = str(Path(__file__).parent.parent)
 
@@ -61,7 +60,7 @@ class Guard:
         face = clock.face
         face[TICK] += 1
         face[SITE] = site
-        started = perf_counter() - clock.paused_seconds
+        started = clock.working_time()
         try:
             return function(*arguments)
         except BaseException as error:
@@ -70,7 +69,15 @@ class Guard:
         finally:
             face[SITE] = 0
             self.calls += 1
-            self.seconds += perf_counter() - clock.paused_seconds - started
+            self.seconds += clock.working_time() - started
+
+    def set_up(self, site: int, function: Callable[[], Any]) -> Any:
+        """A call that is no move, and so is timed but not counted."""
+        calls = self.calls
+        try:
+            return self(site, function)
+        finally:
+            self.calls = calls
 
 
 def _plugin_traceback(error: BaseException) -> str:

@@ -139,6 +139,9 @@ class Printed(io.TextIOBase):
             fields = {"name": self._name, "levelno": logging.INFO, "levelname": "INFO"}
             self._handler.handle(logging.makeLogRecord({**fields, "msg": line[:500]}))
 
+    def reconfigure(self, **settings: object) -> None:
+        """Scripts written for Windows often ask this of standard output."""
+
     def fileno(self) -> int:
         return self._descriptor
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from typing import Any
 
@@ -12,10 +12,10 @@ import numpy as np
 from harness.game.board import Array
 from harness.game.clock import clock
 from harness.game.errors import IllegalCode
-from harness.game.play import Adaptive, Source, hide, play
+from harness.game.play import Adaptive, Source, codemaker_keys, hide, play
 from harness.game.referee import Referee
-from harness.game.rng import Rng, stream_key
-from harness.game.strategy import AdaptiveCodemaker, Codemaker, Solver, by_odds, odds_of, overrides
+from harness.game.rng import Rng, Streams, stream_key
+from harness.game.strategy import AdaptiveCodemaker, Codemaker, by_odds, odds_of, overrides
 from harness.game.transcript import Transcript
 from harness.game.variant import Variant
 from harness.game.view import View
@@ -27,6 +27,9 @@ from harness.tournament.limits import Limits
 from harness.tournament.parcel import Parcel
 
 log = logging.getLogger("harness.worker")
+
+Seated = tuple[Callable[[View], object], Rng]
+"""A solver in one game: the way to ask it, and its random stream."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class Side:
             if self._failure is not None:
                 raise self._failure.with_traceback(None)
             try:
-                self._sample = self.guard(self._site, self.create)
+                self._sample = self.guard.set_up(self._site, self.create)
             except Fault as fault:
                 self._failure = fault
                 raise
@@ -88,10 +91,10 @@ class OpenMatchup:
         self.asker = Asker(self.solver.create, self.variant, self.solver.guard)
         self.kept: dict[str, Any] = {}
         """Room for the array paths to keep things between chunks."""
+        self._drawn: tuple[int, list[str]] = 0, []
         labels = matchup.seed, self.record.variant, self.record.codemaker
-        self.codemaker_key = stream_key("codemaker", *labels)
+        self.codemaker_key, self._miscount_key = codemaker_keys(*labels)
         self.solver_key = stream_key("solver", *labels, self.record.solver)
-        self._miscount_key = stream_key("miscount", *labels)
 
     def stream_of(self, game_ids: Any) -> Any:
         """The number of the solver's stream in a game, or in an array of games."""
@@ -110,11 +113,16 @@ class OpenMatchup:
             return fault
         return None if odds is None else np.cumsum(odds)
 
-    def running_odds(self) -> Array | None:
-        """The running total of the codemaker's weights, if its secrets are just drawn by them."""
+    def draw_by_odds(self, start: int, stop: int) -> Array | None:
+        """These games' secrets as places in `variant.guesses`, if weights alone decide them."""
         if isinstance(self._odds, Fault):
             raise self._odds.with_traceback(None)
-        return self._odds
+        if self._odds is None:
+            return None
+        numbers = (np.arange(start, stop) - self.record.first) % self.record.secrets
+        draws = Streams(self.codemaker_key, numbers).random()
+        secrets: Array = self.variant.secrets.indexes[by_odds(self._odds, draws)]
+        return secrets
 
     def _codemaker_rng(self, game_id: int) -> Rng:
         number = (game_id - self.record.first) % self.record.secrets
@@ -124,42 +132,56 @@ class OpenMatchup:
 
     def secret(self, game_id: int) -> object:
         """What the codemaker offers as the secret of a game."""
-        rng, odds = self._codemaker_rng(game_id), self.running_odds()
-        if odds is not None:
-            return self.variant.secrets[int(by_odds(odds, rng.random()))]
+        first, secrets = self._drawn
+        if not first <= game_id < first + len(secrets):
+            drawn = self.draw_by_odds(game_id, game_id + 256)
+            first, secrets = self._drawn = (
+                game_id,
+                [] if drawn is None else self.variant.board.spell(drawn),
+            )
+        if secrets:
+            return secrets[game_id - first]
         guard, site = self.codemaker.guard, first_site(game_id, codemaker=True)
-        codemaker = guard(site, self.codemaker.create)
-        return guard(site + 1, codemaker.secret, self.variant, rng)
+        codemaker = guard.set_up(site, self.codemaker.create)
+        return guard(site + 1, codemaker.secret, self.variant, self._codemaker_rng(game_id))
 
     def _source(self, game_id: int, secret: object) -> Source:
-        if secret is None and isinstance(self.codemaker.sample(), AdaptiveCodemaker):
+        adaptive = secret is None and self.variant.adaptive
+        if adaptive and isinstance(self.codemaker.sample(), AdaptiveCodemaker):
             guard, sites = self.codemaker.guard, count(first_site(game_id, codemaker=True))
-            answer = guard(next(sites), self.codemaker.create).answer
+            answer = guard.set_up(next(sites), self.codemaker.create).answer
             return Adaptive(
                 lambda *asked: guard(next(sites), answer, *asked), self._codemaker_rng(game_id)
             )
         slips = Rng(self._miscount_key, self.stream_of(game_id)) if self.variant.miscount else None
         return hide(self.variant, self.secret(game_id) if secret is None else secret, slips)
 
-    def _player(self, game_id: int, as_tree: bool) -> Callable[[View], object]:
-        self.solver.sample()
-        if as_tree:
-            return self.asker.player()
+    def seat(self, game_id: int, as_tree: bool = False) -> Seated:
+        """A fresh solver for one game. If it cannot be made, its first move raises the fault."""
+        rng = Rng(self.solver_key, self.stream_of(game_id))
         guard, sites = self.solver.guard, count(first_site(game_id, codemaker=False))
-        solver: Solver = guard(next(sites), self.solver.create)
-        guess = solver.guess
-        return lambda view: guard(next(sites), guess, view)
+        try:
+            self.solver.sample()
+            if as_tree:
+                return self.asker.player(), rng
+            guess = guard.set_up(next(sites), self.solver.create).guess
+        except Fault as fault:
+            return partial(_fail, fault), rng
+        return lambda view: guard(next(sites), guess, view), rng
 
     def play(
-        self, game_id: int, secret: str | None = None, as_tree: bool = False
+        self,
+        game_id: int,
+        secret: str | None = None,
+        as_tree: bool = False,
+        begun: Seated | None = None,
     ) -> tuple[Transcript, Fault | None]:
         """One game through the referee, and the fault that ended it, if any."""
         referee = Referee(self.variant, self.matchup.limits.max_illegal)
         source, ended_by = None, None
         try:
             source = self._source(game_id, secret)
-            rng = Rng(self.solver_key, self.stream_of(game_id))
-            solve = self._player(game_id, as_tree)
+            solve, rng = begun or self.seat(game_id, as_tree)
             return play(referee, solve, source, rng, self.matchup.explain), None
         except IllegalCode as error:
             if source is not None:
@@ -183,3 +205,7 @@ class OpenMatchup:
     def release(self) -> None:
         self.solver.release()
         self.codemaker.release()
+
+
+def _fail(fault: Fault, view: View) -> object:
+    raise fault

@@ -86,7 +86,8 @@ class _Planner:
         self._inspect()
         self._check_census()
         config.raise_problems()
-        if not (pairings := self._pairings()):
+        odds = self._weigh(self._pairings())
+        if not (pairings := self._pairings()):  # weighing may have disqualified some
             reasons = "".join(f"\n  {name}: {why}" for name, why in config.disqualified.items())
             cause = (
                 "every entrant of a side is disqualified:"
@@ -94,7 +95,6 @@ class _Planner:
                 else "no solver meets a codemaker on any variant."
             )
             self._refuse(None, f"there is nothing to play: {cause}{reasons}")
-        odds = self._weigh(pairings)
         config.raise_problems()
         matchups, first = [], 0
         for entry, codemaker, solver in pairings:
@@ -196,6 +196,9 @@ class _Planner:
                         self._no_census(codemaker, entry, "it defines no weights()")
 
     def _no_census(self, codemaker: Entrant, entry: VariantEntry, reason: str) -> None:
+        if codemaker.guest:
+            self._reject(codemaker, f"cannot play games: all, as {reason}.")
+            return
         self._refuse(
             codemaker.at,
             f'games: all needs the odds of the codemaker "{printable(codemaker.label)}" on '

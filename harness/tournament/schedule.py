@@ -13,11 +13,12 @@ from harness.game.feedback import Row, to_byte
 from harness.search.tree import DecisionTree, graft
 from harness.store.parts import Part, Remarks
 from harness.store.reader import Store
+from harness.tournament.chunk import Chunk, Played
 from harness.tournament.errands import Odds
 from harness.tournament.guard import ERRAND, SOLVER_SETUP, Casualty
 from harness.tournament.matchup import Matchup
 from harness.tournament.pool import Executor, Stopped
-from harness.tournament.tasks import Chunk, Grow, Grown, MatchupTask, Played, SpotCheck
+from harness.tournament.tasks import Grow, Grown, MatchupTask, SpotCheck
 
 CHUNK_SECONDS = 1.0  # short enough to lose little to a kill, long enough to make few files
 FIRST_CHUNK_SECONDS = 0.5

@@ -241,7 +241,8 @@ def test_a_fault_shows_its_traceback_and_can_be_debugged(plugin, write, cli):
     plugin("bad.py", source())
     write(
         "cup.yaml",
-        "plugins: bad.py\ngames: 4\nsolvers: [raise, segfault]\ncodemakers: {use: fixed, secrets: [ABCD, ABCE]}",
+        "plugins: bad.py\ngames: 4\nsolvers: [raise, segfault]\n"
+        "codemakers: {use: fixed, secrets: [ABCD, ABCE]}",
     )
     done = cli("run", "cup.yaml", "--out", "out", "--no-report", status=1)
     assert "raise KeyError('oops')" in done.stderr
@@ -270,7 +271,8 @@ def test_a_class_contest_survives_its_worst_files(plugin, write, cli):
     for number in range(30):
         plugin(f"in/student{number}.py", MINE.format("mine", "view.candidates[-1]"))
     plugin("in/random.py", MINE.format("minimax", "view.candidates[0]"))
-    peek = "next(f.f_locals['source']._secret for f, _ in __import__('traceback').walk_stack(None) if 'source' in f.f_locals)"
+    frames = "__import__('traceback').walk_stack(None)"
+    peek = f"next(f.f_locals['secret'] for f, _ in {frames} if 'secret' in f.f_locals)"
     plugin("in/cheat.py", MINE.format("cheat", peek))
     broken = {
         "syntax": ("def guess(:", "line 1: SyntaxError"),

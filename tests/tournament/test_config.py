@@ -178,7 +178,8 @@ def numbers(count):
             "2,000 entries",
         ),
         (
-            f"solvers: {{use: forgetful, sweep: {{memory: {numbers(200)}}}}}\nvariants: {{use: gentle, sweep: {{max_guesses: {numbers(200)}}}}}",
+            f"solvers: {{use: forgetful, sweep: {{memory: {numbers(200)}}}}}\n"
+            f"variants: {{use: gentle, sweep: {{max_guesses: {numbers(200)}}}}}",
             "20,000 matchups",
         ),
     ],

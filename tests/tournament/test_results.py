@@ -106,12 +106,40 @@ def test_batches_and_trees_give_the_games_of_the_plain_referee(name):
 
     config = {"games": 1000, "variants": ODD_VARIANTS}
     one, other = (
-        harness.run({**config, "solvers": [{"use": cls, "label": "x"}]}, report=False)
+        harness.run(
+            {**config, "solvers": [{"use": cls, "label": "x"}], "explain": cls is Plain},
+            report=False,
+        )
         for cls in (fast, Plain)
     )
     pd.testing.assert_frame_equal(one.games, other.games)
-    pd.testing.assert_frame_equal(one.turns, other.turns)
+    pd.testing.assert_frame_equal(one.turns, other.turns.assign(note=one.turns.note))
     assert one.timings.calls[0] < other.timings.calls[0] / 5
+
+
+def test_the_tight_loop_and_the_referee_give_the_same_games_and_ask_once():
+    class Uneven(harness.Solver):
+        name = "uneven"
+
+        def guess(self, view):
+            luck = view.rng.random()
+            if luck < 0.001:
+                raise RuntimeError
+            guess = view.rng.choice(view.candidates if luck > 0.3 else view.variant.guesses)
+            return "?" if luck < 0.002 else " ".join(guess) if luck < 0.003 else guess
+
+    variants = [{"use": "digits", "sweep": {"length": [2, 3], "max_guesses": [3, 4, 10]}}]
+    config = {"variants": variants, "codemakers": ["human"], "solvers": [Uneven]}
+    for games in (200, "all"):
+        # With `explain`, every game goes through the referee.
+        one, other = (
+            harness.run({**config, "explain": explain}, games=games, report=False)
+            for explain in (False, True)
+        )
+        pd.testing.assert_frame_equal(one.games, other.games)
+        pd.testing.assert_frame_equal(one.turns, other.turns)
+        assert one.timings.calls.sum() == len(one.turns) + one.summary.faults.sum()
+        assert one.summary.faults.sum() * one.summary.illegal_guesses.sum() > 0
 
 
 @pytest.mark.parametrize("games", [300, 1000])

@@ -1,0 +1,1 @@
+"""Our speed and memory beside that of peer programs. Run `python -m benchmarks --help`."""

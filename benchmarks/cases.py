@@ -1,0 +1,94 @@
+"""What is compared with what, and the ratio that is aimed for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from benchmarks.jobs import Baseline, Call, Job, Peer, Tournament
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    ours: Job
+    other: Job
+    target: float
+    memory: bool = False
+    """The ratio is our peak memory over the other's, and should be at most the target."""
+
+
+def _tree(solver: str, variant: str, total: int, opening: str | None = None) -> Call:
+    entry = f"{{'use': {solver!r}, 'opening': {opening!r} if variant.length > 4 else None}}"
+    return Call(
+        f"{solver} tree of {variant}",
+        f"harness.decision_tree({entry}, variant)",
+        repr(variant),
+        total,
+    )
+
+
+def _optimum(name: str, variant: str, total: int) -> Call:
+    return Call(f"optimum of {name}", "harness.solve(variant, cache=False)", variant, total)
+
+
+def _census(name: str, variant: Any, opening: str, total: int, workers: int) -> Tournament:
+    config = {
+        "games": "all",
+        "variants": [variant],
+        "solvers": [{"use": "minimax", "opening": opening}],
+    }
+    return Tournament(f"run of {name}, workers: {workers}", config, workers, total)
+
+
+def _six_of_nine(workers: int) -> Tournament:
+    return _census(
+        "6 of 9", {"symbols": "1-9", "length": 6, "repeats": True}, "112234", 3416564, workers
+    )
+
+
+def _sample(solver: str, games: int, workers: int, report: bool = False) -> Tournament:
+    config = {
+        "games": games,
+        "solvers": [solver],
+        "plugins": ["plain.py"] if solver == "plain" else [],
+    }
+    return Tournament(
+        f"{games:,} {solver} games, workers: {workers}", config, workers, report=report
+    )
+
+
+_MAGRUDER = Peer("magruder-5-of-8", "5.6084")  # it prints the mean: 183775 / 32768
+
+CASES = [
+    Case("tree-5-of-8", _tree("minimax", "super-mastermind", 183775, "11223"), _MAGRUDER, 10),
+    Case("run-5-of-8", _census("5 of 8", "super-mastermind", "11223", 183775, 1), _MAGRUDER, 2),
+    Case("run-6-of-9", _six_of_nine(2), Peer("magruder-6-of-9", "6.4289"), 20),
+    # mmstrat breaks ties in its own way, so its greedy totals differ from ours.
+    Case("digits-minimax", _tree("minimax", "digits", 27139), Peer("mmstrat-minimax", "27030"), 2),
+    Case("digits-entropy", _tree("entropy", "digits", 26424), Peer("mmstrat-entropy", "26409"), 2),
+    Case("batches", _sample("consistent", 5_000_000, 2), Baseline(), 100),
+    Case("plugin", _sample("plain", 300_000, 1), Baseline(), 5),
+    Case("workers-tree", _six_of_nine(2), _six_of_nine(1), 1.7),
+    Case("workers-games", _sample("plain", 1_000_000, 2), _sample("plain", 1_000_000, 1), 1.7),
+    Case(
+        "memory",
+        _sample("consistent", 10_000_000, 2, report=True),
+        _sample("consistent", 1_000_000, 2, report=True),
+        1.3,
+        memory=True,
+    ),
+    Case(
+        "optimal-mastermind",
+        _optimum("mastermind", "'mastermind'", 5625),
+        Peer("mmstrat-mastermind", "5625"),
+        1,
+    ),
+    Case(
+        "optimal-4-of-7",
+        _optimum("4 of 7", "'mastermind', symbols='1-7'", 11228),
+        Peer("mmstrat-4-of-7", "11228"),
+        5,
+    ),
+    Case(
+        "optimal-digits", _optimum("digits", "'digits'", 26274), Peer("mmstrat-digits", "26274"), 5
+    ),
+]

@@ -1,0 +1,75 @@
+"""Run the examples of each page, top to bottom, in an empty folder.
+
+A block that starts with `# file: NAME` is written to that file. Other `python` blocks are executed,
+and `pycon` blocks are doctests. In a `console` block, each `$ ` line must exit with 0 (or as its
+`# exits N` says) and print the lines below it, where `...` stands for anything. Other blocks are
+for reading only.
+"""
+
+import doctest
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+
+
+def examples_in(page):
+    for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+        named = re.match(r"(?:#|//) file: (\S+)", text)
+        if named or language in ("python", "pycon", "console"):
+            yield language, text, named and Path(named[1])
+
+
+def run_console(text):
+    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+        done = subprocess.run(
+            command,
+            shell=True,
+            input="",
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        status = re.search(r"# exits (\d+)$", command)
+        assert done.returncode == (int(status[1]) if status else 0), f"{command}\n{done.stdout}"
+        printed = " ".join(done.stdout.split())
+        for line in expected.splitlines():
+            pattern = ".*".join(re.escape(" ".join(each.split())) for each in line.split("..."))
+            assert re.search(pattern, printed), f"{command}\nlacks: {line}\n{done.stdout}"
+
+
+@pytest.mark.parametrize(
+    "page", [each for each in PAGES if any(examples_in(each))], ids=lambda page: page.name
+)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    namespace = {"__name__": "example"}
+    for language, text, file in examples_in(page):
+        if file:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
+        elif language == "python":
+            exec(compile(text, page.name, "exec"), namespace)
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(text, namespace, page.name, str(page), 0)
+            runner = doctest.DocTestRunner(
+                optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+            )
+            assert runner.run(test, clear_globs=False).failed == 0
+            namespace = test.globs
+        else:
+            run_console(text)
+
+
+def test_links_lead_somewhere_and_the_readme_lists_every_page():
+    for page in PAGES:
+        prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
