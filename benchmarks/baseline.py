@@ -9,7 +9,7 @@ import random
 import sys
 import tempfile
 
-CODES = list(itertools.permutations("ABCDEF", 4))
+CODES: list[tuple[str, ...]] = list(itertools.permutations("ABCDEF", 4))
 HELD = {code: set(code) for code in CODES}
 
 

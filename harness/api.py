@@ -1,7 +1,9 @@
 """The library's front door: `run` a tournament, or `load` one that has been played."""
 
 import os
+import threading
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,7 +52,14 @@ def load(folder: str | os.PathLike[str]) -> Run:
 
 def play(runner: "Runner", plan: "Plan", out: Path | None, report: bool) -> tuple[Run, list[str]]:
     """Play a plan into a new folder. Also returns the failures of `harness_run_finished` hooks."""
-    finished = _conclude(runner, runner.start(plan, out), report)
+    # pandas takes as long to import as a small run takes to play, and this process is idle.
+    importing = threading.Thread(target=import_module, args=("pandas",), daemon=True)
+    importing.start()
+    try:
+        store = runner.start(plan, out)
+    finally:
+        importing.join()
+    finished = _conclude(runner, store, report)
     return finished, plan.config.files.registry.announce(finished)
 
 

@@ -8,6 +8,7 @@ import harness
 ROOT = Path(__file__).parents[1]
 FLOORS = {
     "game": 1,
+    "disk": 1,
     "plugins": 2,
     "search": 2,
     "tournament": 3,

@@ -10,10 +10,7 @@ from harness.analysis.differences import Pair
 from harness.analysis.leaderboard import leaderboard
 from harness.analysis.standings import ALL
 from harness.analysis.tables import percent
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+from harness.game.wording import counted, listed
 
 
 def _about(games: int) -> str:
@@ -24,7 +21,7 @@ def _about(games: int) -> str:
 
 def _listed(labels: Sequence[str]) -> str:
     shown = [*labels[:3], f"{len(labels) - 3} others"] if len(labels) > 4 else list(labels)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return listed(shown)
 
 
 def contest_finding(contest: Contest, pairs: list[Pair], optimum: float | None) -> str:

@@ -23,9 +23,10 @@ from harness.analysis.differences import Pair, pairs_of
 from harness.analysis.examples import examples_of
 from harness.analysis.optimum import optima_of
 from harness.analysis.tables import TextTable, overall_tables, percent, text_tables
+from harness.disk import write_whole
 from harness.game.errors import printable
+from harness.game.wording import counted
 from harness.store.reader import Store
-from harness.store.writer import write_whole
 
 REPORT = "report.html"
 _MOST_BYTES = 4_500_000
@@ -189,9 +190,9 @@ def _section(
 
 
 def _facts(store: Store, summary: pd.DataFrame) -> list[str]:
-    facts = [findings.counted(int(summary["games"].sum()), "game")]
+    facts = [counted(int(summary["games"].sum()), "game")]
     for kind in ("solver", "codemaker", "variant"):
-        facts.append(findings.counted(summary[kind].nunique(), kind))
+        facts.append(counted(summary[kind].nunique(), kind))
     seed = store.manifest.config.get("seed")
     return [*facts, *([] if seed is None else [f"seed {seed}"]), store.manifest.created[:10]]
 

@@ -9,10 +9,10 @@ import pandas as pd
 from harness.analysis.alerts import Alert
 from harness.analysis.leaderboard import CELL, leaderboard, ranked
 from harness.analysis.standings import ALL
+from harness.disk import write_whole
 from harness.game.variant import Variant
 from harness.store.cells import csv_cell, markdown_cell
 from harness.store.reader import Store
-from harness.store.writer import write_whole
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The `harness` command: parse arguments, call the library, print."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -44,6 +46,9 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # Libraries make many objects that live to the end, and searching them for garbage is slow.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a label must not crash a terminal that lacks a glyph
             stream.reconfigure(errors="backslashreplace")

@@ -8,9 +8,9 @@ from harness.game.codes import Codes
 from harness.game.referee import Referee
 from harness.game.transcript import Transcript
 from harness.game.variant import Variant
+from harness.game.wording import counted
 from harness.table.coach import Coach, Prospect
 from harness.table.lesson import lesson
-from harness.table.wording import counted
 
 _MOST_EMPTY_ROWS = 14
 _MOST_NAMED = 12

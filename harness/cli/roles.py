@@ -9,11 +9,12 @@ from harness.game.errors import HarnessError
 from harness.game.play import Secret, Source
 from harness.game.referee import Referee
 from harness.game.strategy import Solver
+from harness.game.wording import counted
 from harness.table.coach import Coach
 from harness.table.facts import certainties, contradiction
 from harness.table.match import faults_end
 from harness.table.typed import read_feedback, read_fix, split_row
-from harness.table.wording import counted, miscount, spoken
+from harness.table.wording import miscount, spoken
 
 GUESSING = 'Type a guess, such as {}. "hint" helps, and "quit" ends the game.'
 SCORING = (

@@ -67,8 +67,16 @@ def warn_if_partial(store: Store) -> None:
 
 
 class _NoticeHandler(logging.Handler):
+    """Says each thing once, however many workers report it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage(), "yellow" if record.levelno > logging.INFO else "dim")
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            tell(message, "yellow" if record.levelno > logging.INFO else "dim")
 
 
 @contextmanager

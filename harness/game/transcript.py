@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, get_args
 from harness.game.errors import printable
 from harness.game.feedback import Row
 from harness.game.variant import Variant
+from harness.game.wording import counted
 
 Outcome = Literal["won", "lost", "forfeit", "error", "timeout", "crash", "void", "unfinished"]
 Kind = Literal["guess", "illegal", "correction"]
@@ -80,7 +81,7 @@ class Transcript:
 
     def verdict(self) -> str:
         """How the game ended, in a sentence or two."""
-        guesses = f"{self.guesses} guess{'' if self.guesses == 1 else 'es'}"
+        guesses = counted(self.guesses, "guess")
         words = (
             f"{self.outcome.capitalize()} {'in' if self.outcome == 'won' else 'after'} {guesses}"
         )

@@ -12,6 +12,7 @@ from harness.game.codes import Codes
 from harness.game.errors import IllegalCode, RuleError, did_you_mean, printable
 from harness.game.feedback import Feedback
 from harness.game.symbols import DASHES, read_symbols
+from harness.game.wording import counted
 
 MAX_LENGTH = 15  # so that both counts of a feedback fit into one byte
 MAX_GUESSES = 10_000
@@ -216,7 +217,7 @@ class Variant:
             "hard mode" if self.hard_mode else "",
             "adaptive" if self.adaptive else "",
             f"{self.miscount.rate * 100:g}% miscounts" if self.miscount else "",
-            f"{self.max_guesses} guess{'es' if self.max_guesses > 1 else ''}",
+            counted(self.max_guesses, "guess"),
         ]
         return ", ".join(filter(None, words))
 

@@ -1,17 +1,22 @@
 """Loading compiled kernels: late, off the move clock, and compiled by one process at a time.
 
 Importing numba takes half a second and a first compile several, so a module of kernels is imported
-only inside `with loading():`. Its entry points carry signatures, which makes the import do all the
-compiling, or all the reading of numba's cache.
+only through `load`. Its entry points carry signatures, which makes the import do all the compiling,
+or all the reading of numba's cache.
 """
 
 import logging
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
+from harness.disk import cache_folder
 from harness.game.clock import clock
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -20,28 +25,56 @@ notices = logging.getLogger("harness.notice")
 """Records of this logger are meant for the person who is waiting."""
 
 
+class _WouldCompile(BaseException):
+    """Not an `Exception`, which numba would take for a fault in the kernel."""
+
+
 def kernel(signature: Any = None, **options: Any) -> Callable[[F], F]:
     """Compile a function with numba, cached on disk. Only entry points need a signature."""
     import numba
 
-    return cast(Callable[[F], F], numba.njit(signature, cache=True, error_model="numpy", **options))
+    def compiled(function: F) -> F:
+        # numba notices edits to a kernel's own file only, not to those of the kernels that it
+        # calls. Its cache files are named after the function, so the name carries them all.
+        function.__qualname__ += f"_{_stamp_of_sources():08x}"
+        return cast(F, numba.njit(signature, cache=True, error_model="numpy", **options)(function))
+
+    return compiled
 
 
-@contextmanager
-def loading() -> Iterator[None]:
-    """Surround the import of a module of kernels."""
+@cache
+def _stamp_of_sources() -> int:
+    return crc32(
+        b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    )
+
+
+@cache
+def load(name: str) -> ModuleType:
+    """A module of kernels in this package, compiled first if need be."""
     with clock.paused(), ExitStack() as stack:
+        if (module := load_if_compiled(name)) is not None:
+            return module
         from filelock import FileLock
-        from numba.core import event
-        from platformdirs import user_cache_path
 
-        _pause_clock_while_compiling()
+        notices.info("Compiling kernels, which takes some seconds. Later runs reuse them.")
         with suppress(OSError):  # without a cache folder, processes just compile side by side
-            folder = user_cache_path("codebreaker-harness", ensure_exists=True)
-            stack.enter_context(FileLock(folder / "kernels.lock"))
-        announce = cache(lambda: notices.info("Compiling kernels; later runs will reuse them."))
-        stack.enter_context(event.install_listener("numba:compile", _listener(announce)))
-        yield
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(cache_folder() / f"{name}.lock"))
+        return import_module(f"{__package__}.{name}")
+
+
+def load_if_compiled(name: str) -> ModuleType | None:
+    """A module of kernels, or None if numba's cache lacks any of them."""
+    from numba.core import event
+
+    def refuse() -> None:
+        raise _WouldCompile
+
+    _pause_clock_while_compiling()
+    with suppress(_WouldCompile), event.install_listener("numba:compile", _listener(refuse)):
+        return import_module(f"{__package__}.{name}")
+    return None
 
 
 def watch_plugin_kernels() -> None:

@@ -1,8 +1,6 @@
 """How guesses divide a set of candidates."""
 
 from collections.abc import Iterable
-from functools import cache
-from types import ModuleType
 
 import numpy as np
 
@@ -10,14 +8,7 @@ from harness.game.board import Array
 from harness.game.codes import Codes
 from harness.game.variant import Variant
 from harness.search.layout import LANES, classes_of, scratch
-from harness.search.native import loading
-
-
-@cache
-def block_kernels() -> ModuleType:
-    with loading():
-        from harness.search import blocks
-    return blocks
+from harness.search.native import load
 
 
 def partition_sizes(
@@ -52,7 +43,7 @@ def _sizes(variant: Variant, digits: Array, candidates: Array, guesses: Array) -
     classes = classes_of(variant)
     out = np.empty((len(guesses), len(variant.feedbacks)), np.int64)
     sizes = np.empty(len(classes) * LANES, np.int32)
-    block_kernels().part_sizes(
+    load("blocks").part_sizes(
         digits, candidates, guesses, classes, scratch(variant.length), scratch(255), sizes, out
     )
     return out

@@ -1,8 +1,6 @@
 """The base of greedy solvers: rank every legal guess by how it splits the candidates."""
 
 from collections.abc import Sequence
-from functools import cache
-from types import ModuleType
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -16,7 +14,7 @@ from harness.game.strategy import Solver, overrides
 from harness.game.variant import Variant
 from harness.game.view import View
 from harness.search.layout import blocks_of
-from harness.search.native import loading
+from harness.search.native import load
 from harness.search.partition import sizes_by_index
 from harness.search.tree import DecisionTree
 from harness.search.workspace import (
@@ -35,20 +33,6 @@ from harness.search.workspace import (
 MAX_RANKED = 2_100_000  # 7 of 8 with repeats
 MAX_RANKED_IN_FULL = 120_000  # random ties need every guess ranked, with no shortcut
 _REMEMBERED_BYTES = 64_000_000
-
-
-@cache
-def greedy_kernels() -> ModuleType:
-    with loading():
-        from harness.search import greedy
-    return greedy
-
-
-@cache
-def _symmetry_kernels() -> ModuleType:
-    with loading():
-        from harness.search import symmetry
-    return symmetry
 
 
 class RankingSolver(Solver):
@@ -169,7 +153,7 @@ class Ranker:
     def _representatives(self, view: View) -> Array:
         variant, work = self.variant, self._workspace(view.history, 0, 0)
         out = np.empty(len(variant.guesses), np.int64)
-        found = _symmetry_kernels().representatives(
+        found = load("symmetry").representatives(
             variant.board.digits,
             blocks_of(variant),
             rules_of(variant),
@@ -193,9 +177,7 @@ class Ranker:
         fixed = variant.board.digits, blocks_of(variant), rules_of(variant), self.rule, work, order
         node, count = 0, 1
         while node < count:  # in slices, so that Ctrl-C is heard
-            node, count = greedy_kernels().grow(
-                *fixed, nodes, node, count, len(history) + rows, 4096
-            )
+            node, count = load("greedy").grow(*fixed, nodes, node, count, len(history) + rows, 4096)
         columns = (nodes[:count, each].astype(np.int32) for each in (PARENT, FEEDBACK, GUESS))
         parents, feedback, guesses = columns
         return DecisionTree(variant, parents, feedback, guesses)

@@ -7,11 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, Literal, TextIO
 
+from harness.disk import replacing
 from harness.game.transcript import Turn
 from harness.store.cells import csv_cell
 from harness.store.columns import GAME_COLUMNS
 from harness.store.reader import Store
-from harness.store.writer import replacing
 
 Format = Literal["jsonl", "csv"]
 

@@ -1,38 +1,16 @@
 """Writing a run folder, so that it holds only whole files whenever the process dies."""
 
-import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Self
 
+from harness.disk import TEMPORARY, replacing, write_whole
 from harness.game.errors import HarnessError
 from harness.store.manifest import MANIFEST, Manifest
 from harness.store.parts import Part, PartFile
-
-_TEMPORARY = ".unfinished-"  # pandas and Arrow pass over names that start with a dot
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
-    temporary = path.with_name(f"{_TEMPORARY}{os.getpid()}-{path.name}")
-    try:
-        with temporary.open("wb") as file:
-            yield file
-        temporary.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    with replacing(path) as file:
-        file.write(data)
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -111,7 +89,7 @@ class RunWriter:
 
     def sweep(self, orphans: list[PartFile]) -> None:
         """Remove what a killed writer left half done."""
-        for path in [*self.folder.rglob(f"{_TEMPORARY}*"), *(each.path for each in orphans)]:
+        for path in [*self.folder.rglob(f"{TEMPORARY}*"), *(each.path for each in orphans)]:
             path.unlink()
 
     def close(self) -> None:

@@ -9,9 +9,9 @@ from harness.game.referee import Referee
 from harness.game.rng import Rng
 from harness.game.variant import Variant
 from harness.game.view import View
+from harness.game.wording import counted
 from harness.plugins.spec import Scope, SolverSpec
 from harness.search.partition import partition_sizes
-from harness.table.wording import counted
 
 _MOST_RANKED = 120_000  # beyond this, ranking every guess keeps a person waiting
 _MOST_SCORINGS = 50_000_000

@@ -8,7 +8,7 @@ from harness.game.codes import Codes
 from harness.game.feedback import Row
 from harness.game.referee import Referee
 from harness.game.variant import Variant
-from harness.table.wording import listed
+from harness.game.wording import listed
 
 
 def certainties(variant: Variant, candidates: Codes) -> list[str]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from harness.game.errors import HarnessError, printable
 from harness.game.feedback import Feedback
 from harness.game.variant import Variant
+from harness.game.wording import listed
 from harness.table.grid import Grid, Line
 from harness.table.typed import is_guess
-from harness.table.wording import listed
 
 _WHOLE = re.compile(r"(\d{1,15})(?:[.,]0{1,2}|\.)?(?:[Ee]\+0+)?")
 _NUMBERING = re.compile(r"(guess|row|turn|try|attempt|move|round|#)?[ _]?(no\.?|number|#)?", re.I)

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from harness.disk import decode
 from harness.game.errors import HarnessError, printable
+from harness.game.wording import listed
 from harness.table.typed import count_named
-from harness.table.wording import listed
-from harness.tournament.document import decode
 
 MAX_BYTES = 1_000_000
 

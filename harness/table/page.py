@@ -6,7 +6,7 @@ from importlib.resources import files
 from harness.game.feedback import Feedback, score
 from harness.game.rng import Rng, stream_key
 from harness.game.variant import Variant
-from harness.table.wording import counted, listed
+from harness.game.wording import counted, listed
 
 MARK = '<meta name="generator" content="codebreaker-harness sheet">'
 """How a sheet is told from a file of the user's own, which is never overwritten."""

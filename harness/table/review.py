@@ -9,10 +9,11 @@ from harness.game.referee import Referee
 from harness.game.rng import Rng
 from harness.game.transcript import Transcript
 from harness.game.variant import Variant
+from harness.game.wording import counted
 from harness.table.coach import Coach
 from harness.table.facts import contradiction
 from harness.table.filled import Entry
-from harness.table.wording import counted, miscount
+from harness.table.wording import miscount
 
 
 @dataclass(frozen=True)

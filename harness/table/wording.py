@@ -1,19 +1,6 @@
 """The phrases that the table's sentences share."""
 
-from collections.abc import Iterable
-
 from harness.game.feedback import Feedback, Row
-
-
-def counted(number: int, noun: str) -> str:
-    """`1 code`, `1,440 codes`, `2 guesses`."""
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
-
-
-def listed(items: Iterable[object], word: str = "and") -> str:
-    """`1, 2 and 3`."""
-    *others, last = map(str, items)
-    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def spoken(feedback: Feedback) -> str:

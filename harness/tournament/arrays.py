@@ -16,7 +16,7 @@ from harness.game.strategy import AdaptiveCodemaker, Solver
 from harness.game.variant import Variant
 from harness.game.view import Batch
 from harness.search.layout import blocks_of, score_pairs, scratch
-from harness.search.partition import block_kernels
+from harness.search.native import load
 from harness.search.tree import DecisionTree
 from harness.store.columns import Columns, Texts, coordinates
 from harness.tournament.guard import BATCH
@@ -138,7 +138,7 @@ def play_batch(opened: OpenMatchup, start: int, secrets: Array) -> Rows:
         feedback = score_pairs(variant, secrets[games], guesses)
         on = np.flatnonzero(feedback != to_byte(variant.length, 0))
         starts, counts, kept = starts[on], counts[on], np.empty(counts[on].sum(), np.int64)
-        block_kernels().narrow(
+        load("blocks").narrow(
             variant.board.digits,
             blocks_of(variant),
             pool,

@@ -1,12 +1,12 @@
 """Reading YAML as people write it: scalars stay text, and everything remembers its line."""
 
-import codecs
 import re
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from harness.disk import decode
 from harness.game.errors import HarnessError, fold, printable
 from harness.plugins.values import Problem, Text
 
@@ -46,22 +46,6 @@ class ConfigError(HarnessError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return HarnessError, self.args
-
-
-def decode(data: bytes) -> str:
-    """Text from a file's bytes, in whichever encoding an editor or a spreadsheet chose."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    else:
-        encoding = "utf-8-sig"
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def read_file(path: Path, place: str, problems: list[Problem] | None = None) -> Any:

@@ -1,6 +1,7 @@
 """The life of a worker process: cut itself off from the terminal, then run tasks until told."""
 
 import faulthandler
+import gc
 import logging
 import mmap
 import os
@@ -13,6 +14,7 @@ from contextlib import suppress
 from typing import Any
 
 from harness.game.clock import FACE_BYTES, clock
+from harness.search.native import load
 from harness.tournament.logs import Printed, WorkerLog
 from harness.tournament.tasks import Desk
 
@@ -20,6 +22,8 @@ from harness.tournament.tasks import Desk
 def serve(tasks: Any, records: Any, lifeline: Any, face_path: str, preload: bool) -> None:
     """Answer each task with ("done", result), or with ("bug", traceback) if our own code fails."""
     _die_with_parent(lifeline)
+    gc.freeze()  # what has been imported is no garbage
+    gc.set_threshold(20_000)
     handler = _detach(records)
     with open(face_path, "r+b") as face:
         clock.face = memoryview(mmap.mmap(face.fileno(), FACE_BYTES)).cast("q")
@@ -96,8 +100,4 @@ def _load_own_libraries() -> None:
     """Load now what the harness would load later, so that plugins are not charged its memory."""
     import pyarrow.parquet  # noqa: F401
 
-    from harness.search.partition import block_kernels
-    from harness.search.ranking import greedy_kernels
-
-    block_kernels()
-    greedy_kernels()
+    load("greedy")

@@ -8,6 +8,7 @@ from harness.cli.options import NoReport, Quiet, Scheduler, Workers
 from harness.cli.progress import watched_runner
 from harness.cli.results import show_run
 from harness.cli.terminal import TOURNAMENTS, explain, say, show_table, tell
+from harness.game.wording import counted
 
 if TYPE_CHECKING:
     from harness.tournament.plan import Plan
@@ -58,9 +59,8 @@ def command(
 def _show_plan(plan: "Plan") -> None:
     config, records = plan.config, [matchup.record for matchup, _ in plan.matchups]
     games = sum(each.games for each in records)
-    explain(
-        f"{config.name}: {len(records):,} matchups, {games:,} games, seed {config.seed}", "bold"
-    )
+    size = f"{counted(len(records), 'matchup')}, {counted(games, 'game')}"
+    explain(f"{config.name}: {size}, seed {config.seed}", "bold")
     for entry in config.variants:
         explain(
             f"{entry.label}: {entry.variant.describe()}; {len(entry.variant.secrets):,} secrets"

@@ -7,9 +7,9 @@ import typer
 from harness.cli.boards import announce
 from harness.cli.options import with_variant
 from harness.cli.terminal import TABLE, explain, say
+from harness.disk import write_whole
 from harness.game.errors import HarnessError
 from harness.game.variant import Variant
-from harness.store.writer import write_whole
 from harness.table.page import MARK, page
 from harness.table.typed import read_secret_option
 

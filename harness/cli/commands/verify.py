@@ -4,6 +4,7 @@ import typer
 
 from harness.cli.options import RunFolder
 from harness.cli.terminal import FAULTED, RESULTS, say, warn_if_partial
+from harness.game.wording import counted
 from harness.store.reader import Store
 from harness.store.verify import problems_in
 
@@ -25,4 +26,5 @@ def command(run: RunFolder) -> None:
     if shown:
         raise typer.Exit(FAULTED)
     games = sum(map(store.played, store.manifest.matchups))
-    say(f"OK: {games:,} games in {len(store.parts()):,} parts follow the rules, turn by turn.")
+    checked = f"{counted(games, 'game')} in {counted(len(store.parts()), 'part')}"
+    say(f"OK: {checked}, and every turn follows the rules.")

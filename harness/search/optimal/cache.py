@@ -1,25 +1,18 @@
 """Answers kept in the user's cache folder. One that cannot be read or written is computed anew."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
+from harness.disk import cache_folder
 from harness.game.errors import HarnessError
 from harness.game.variant import Variant
 from harness.search.native import notices
 from harness.search.optimal.tree_file import read_json, write_json
 
 _VERSION = 1  # raise it when the search would choose other trees
-
-
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("HARNESS_CACHE_DIR") or user_cache_path("codebreaker-harness"))
 
 
 class Entry:

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from functools import cache
 from math import inf
 from time import monotonic
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +12,7 @@ import numpy as np
 from harness.game.board import Array
 from harness.game.variant import Variant
 from harness.search.layout import blocks_of, classes_of
-from harness.search.native import loading
+from harness.search.native import load
 from harness.search.optimal.work import (
     EVERY_GUESS,
     FILLED,
@@ -32,13 +30,6 @@ from harness.search.optimal.work import (
 from harness.search.tree import DecisionTree
 
 _WIDENED_SLOWLY = 6_000  # on larger boards the exact pass may never end, so make more before it
-
-
-@cache
-def kernels() -> ModuleType:
-    with loading():
-        from harness.search.optimal import descent
-    return descent
 
 
 class Progress(NamedTuple):
@@ -102,7 +93,7 @@ class Search:
 
     def run(self, width: int = EVERY_GUESS, opening: int = -1) -> Found:
         """Search ever wider, up to `width` guesses a node, until time is up or proof is found."""
-        descent, variant, work = kernels(), self._variant, self._work
+        descent, variant, work = load("optimal.descent"), self._variant, self._work
         work.state[OPENING] = opening
         ladder = (1, 4, 16, 64, 256) if len(variant.guesses) > _WIDENED_SLOWLY else (1, 4, 16)
         with ThreadPoolExecutor(1) as self._thread:
@@ -131,7 +122,7 @@ class Search:
         root[:], work.state[FILLED] = 0, 0
         (root[KEY_A], root[KEY_B]), root[SIZE] = work.keys[-1], secrets
         nodes = np.zeros((2 * secrets + 1, 3), np.int64)
-        if not self._call(kernels().write_out, 0, 0, -1, nodes):
+        if not self._call(load("optimal.descent").write_out, 0, 0, -1, nodes):
             return None
         parents, answers, guesses = nodes[: work.state[FILLED]].T.astype(np.int32, order="C")
         feedback = classes_of(self._variant)[answers].astype(np.int32)

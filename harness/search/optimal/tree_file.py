@@ -5,7 +5,6 @@
 
 import gzip
 import json
-import os
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from harness.disk import write_whole
 from harness.game.errors import HarnessError, IllegalCode, printable
 from harness.game.feedback import from_byte, to_byte
 from harness.game.variant import Variant
@@ -29,14 +29,7 @@ _REMEDY = 'Save the tree again with "harness solve --out FILE".'
 def write_json(path: Path, data: object) -> None:
     """Write a file whole or not at all, compressed if its name ends in `.gz`."""
     text = (json.dumps(data, indent=1) + "\n").encode()
-    draft = path.with_name(f".{os.urandom(8).hex()}.part")
-    try:
-        draft.write_bytes(gzip.compress(text, mtime=0) if path.suffix.lower() == ".gz" else text)
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(path, gzip.compress(text, mtime=0) if path.suffix.lower() == ".gz" else text)
 
 
 def read_json(path: Path) -> Any:

@@ -2,14 +2,11 @@
 
 from harness.game.board import Array
 from harness.game.variant import Variant
-from harness.search.optimal.passes import Watch, kernels
+from harness.search.native import load_if_compiled
+from harness.search.optimal.passes import Watch
 from harness.search.optimal.solving import Question, out_of_reach
 
 _CODES_IN_A_SECOND = 1900  # the time grows with about the cube of the number of codes
-
-
-class _WouldCompile(BaseException):
-    """Not an `Exception`, which numba would take for a fault in the kernel."""
 
 
 def least_mean(
@@ -30,27 +27,9 @@ def least_mean(
         spent = attempt.read().get("seconds", 0)
         if seconds <= spent or len(variant.guesses) > _CODES_IN_A_SECOND * seconds ** (1 / 3):
             return None
-        if not compile and not _load_without_compiling():
+        if not compile and load_if_compiled("optimal.descent") is None:
             return None
         solution = question.answer(Watch(seconds))
         if not solution.proven:
             attempt.write({"seconds": seconds})
     return solution.mean_guesses if solution.unbeatable else None
-
-
-def _load_without_compiling() -> bool:
-    from numba.core import event
-
-    class Refusal(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            raise _WouldCompile
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    try:
-        with event.install_listener("numba:compile", Refusal()):
-            kernels()
-    except _WouldCompile:
-        return False
-    return True

@@ -1,0 +1,14 @@
+"""Counts and lists as a sentence gives them."""
+
+from collections.abc import Iterable
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 code`, `1,440 codes`, `2 guesses`."""
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def listed(items: Iterable[object], word: str = "and") -> str:
+    """`1, 2 and 3`."""
+    *others, last = map(str, items)
+    return f"{', '.join(others)} {word} {last}" if others else last
