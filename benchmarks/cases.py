@@ -27,7 +27,7 @@ def _tree(solver: str, variant: str, total: int, opening: str | None = None) -> 
 
 
 def _optimum(name: str, variant: str, total: int) -> Call:
-    return Call(f"optimum of {name}", "harness.solve(variant, cache=False)", variant, total)
+    return Call(f"optimum of {name}", "harness.solve(variant, cache=False).tree", variant, total)
 
 
 def _census(name: str, variant: Any, opening: str, total: int, workers: int) -> Tournament:

@@ -36,7 +36,7 @@ def kernel(signature: Any = None, **options: Any) -> Callable[[F], F]:
     def compiled(function: F) -> F:
         # numba notices edits to a kernel's own file only, not to those of the kernels that it
         # calls. Its cache files are named after the function, so the name carries them all.
-        function.__qualname__ += f"_{_stamp_of_sources():08x}"
+        function.__qualname__ = f"v{_stamp_of_sources():08x}.{function.__name__}"
         return cast(F, numba.njit(signature, cache=True, error_model="numpy", **options)(function))
 
     return compiled

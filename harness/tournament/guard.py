@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 from harness.game.clock import SITE, TICK, clock
@@ -60,7 +61,7 @@ class Guard:
         face = clock.face
         face[TICK] += 1
         face[SITE] = site
-        started = clock.working_time()
+        started = perf_counter() - clock.paused_seconds
         try:
             return function(*arguments)
         except BaseException as error:
@@ -69,7 +70,7 @@ class Guard:
         finally:
             face[SITE] = 0
             self.calls += 1
-            self.seconds += clock.working_time() - started
+            self.seconds += perf_counter() - clock.paused_seconds - started
 
     def set_up(self, site: int, function: Callable[[], Any]) -> Any:
         """A call that is no move, and so is timed but not counted."""
