@@ -8,7 +8,7 @@ demo: $(VENV)/.has-harness
 	$(BIN)/harness run quickstart
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest -n auto -rs
+	$(BIN)/python -m pytest -n auto --dist worksteal -rs
 
 test-slow: $(VENV)/.has-test
 	$(BIN)/python -m pytest -m slow

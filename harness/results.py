@@ -24,7 +24,7 @@ class Run:
 
     @property
     def folder(self) -> Path:
-        return self._store.folder
+        return self._store.root
 
     @property
     def name(self) -> str:
@@ -164,12 +164,14 @@ class Run:
     def _write_files(self, report: bool) -> None:
         """Write all that follows from the games into the folder."""
         from harness.analysis.tables import write_summaries
-        from harness.store.export import export
+        from harness.store.export import FILES, export
 
         write_summaries(self._store, self.summary, self.standings, self._alerts)
-        for format in self.config.get("exports", []):
-            export(self._store, format)
-        if report:
+        # A file that was made while the run was partial must not pass for that of the whole.
+        for format, name in FILES.items():
+            if format in self.config.get("exports", []) or (self.folder / name).exists():
+                export(self._store, format)
+        if report or (self.folder / "report.html").exists():
             self._write_report(quick=True)
 
     def _write_report(self, quick: bool, path: Path | None = None) -> Path:

@@ -1,6 +1,7 @@
 """The standings of players who swap roles: in each round, the one who needs fewer guesses wins."""
 
 from collections.abc import Iterator
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -43,7 +44,8 @@ def _rounds(store: Store, mine: MatchupRecord, theirs: MatchupRecord) -> Array:
     """The rounds won, drawn and lost by the solver of `mine`. Each needs both of its games."""
     counts = np.zeros(3, np.int64)
     # Passes repeat a round, and a matchup with no chance in it has only one: the first pass counts.
-    rounds = min(mine.secrets, store.played(mine), store.played(theirs))
+    stopped = [each for each in (mine, theirs) if store.status(each) == "partial"]
+    rounds = min([mine.secrets, *map(store.played, stopped)])
     ours, others = _handicaps(store, mine), _handicaps(store, theirs)
     one = other = np.zeros(0)
     while rounds:
@@ -56,7 +58,12 @@ def _rounds(store: Store, mine: MatchupRecord, theirs: MatchupRecord) -> Array:
 
 
 def _handicaps(store: Store, matchup: MatchupRecord) -> Iterator[Array]:
-    """The guesses that each game cost its solver. A void game costs none: its codemaker loses."""
+    """The guesses that each game cost its solver. A void game costs none: its codemaker loses.
+
+    The games that an abandoned matchup never played go as its last, the fault that ended it.
+    """
+    costs = np.zeros(1)
     for scores in scores_of(store, matchup):
         costs = np.where(scores.ended("void"), 0.0, scores.costs)
         yield np.where(scores.ended("unfinished"), np.nan, costs)
+    yield from repeat(np.full(10_000, costs[-1]))

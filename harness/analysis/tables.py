@@ -47,7 +47,7 @@ def text_tables(
 def overall_tables(summary: pd.DataFrame, standings: pd.DataFrame) -> Iterator[TextTable]:
     """The players' standings, or else the leaderboard of two or more solvers."""
     if len(standings):
-        yield from _standings(standings)
+        yield from _standings(standings, bool((summary["status"] == "abandoned").any()))
     elif summary["solver"].nunique() > 1:
         yield _leaderboard(summary)
 
@@ -97,7 +97,7 @@ def _leaderboard(summary: pd.DataFrame) -> TextTable:
     return TextTable("Leaderboard", subtitle, ["#", "solver", "score", "won", "matchups"], rows)
 
 
-def _standings(standings: pd.DataFrame) -> Iterator[TextTable]:
+def _standings(standings: pd.DataFrame, abandoned: bool) -> Iterator[TextTable]:
     def figures(row: dict[Any, Any]) -> list[str]:
         return [*(f"{row[key]:,}" for key in ("won", "drawn", "lost")), f"{row['points']:,.1f}"]
 
@@ -109,6 +109,8 @@ def _standings(standings: pd.DataFrame) -> Iterator[TextTable]:
         [f"{row['rank']:.0f}", row["player"], *figures(row)] for row in totals.to_dict("records")
     ]
     subtitle = "fewer guesses wins a round: 1 point for a win, a half for a draw"
+    if abandoned:
+        subtitle += "; the unplayed games of an abandoned matchup count against the side at fault"
     yield TextTable("Standings", subtitle, ["#", "player", *headers], rows)
     rows = [
         [row["player"], row["opponent"], *figures(row)]

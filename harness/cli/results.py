@@ -21,16 +21,16 @@ _FILES = {
 
 def show_run(run: Run, failures: list[str], quiet: bool) -> None:
     """Print the results, and exit with status 1 if a plugin faulted or a check failed."""
-    folder = shlex.quote(str(run.folder))
+    folder = shlex.quote(str(run._store.folder))
     if not quiet:
         _show_tables(run)
     _show_faults(run, folder, failures)
     if quiet:
-        say(str(run.folder))
+        say(str(run._store.folder))
     else:
-        say(f"The files are in {run.folder}", "bold")
+        say(f"The files are in {run._store.folder}", "bold")
         for name, content in _FILES.items():
-            if (run.folder / name).exists():
+            if (run._store.folder / name).exists():
                 say(f"  {name:<14} {content}")
         say("Try next:", "bold")
         say(f"  harness compare {folder}")

@@ -13,6 +13,8 @@ from harness.game.transcript import Transcript
 from harness.game.variant import Miscount, Variant
 from harness.game.view import View
 
+_SLIPPERY_LIMITS = 5
+
 
 class Source(Protocol):
     """Where feedback comes from."""
@@ -52,7 +54,9 @@ class MiscountedSecret:
         ]
         # Both draws are always made, so that every solver meets its miscounts on the same rows.
         slipped, pick = self._rng.random() < self._miscount.rate, self._rng.random()
-        wrong = slipped and slips and guess != self._secret
+        # Each slip earns replacements, so a game with slips without end would never end.
+        late = len(referee.history) >= _SLIPPERY_LIMITS * referee.variant.max_guesses
+        wrong = slipped and slips and guess != self._secret and not late
         referee.record(guess, slips[int(pick * len(slips))] if wrong else truth, note)
         over = referee.outcome != "unfinished"
         for number, feedback in referee.miscounted(self._secret).items():

@@ -6,9 +6,8 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
-from functools import cache
 from hashlib import sha256
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec
@@ -16,7 +15,7 @@ from importlib.util import spec_from_loader
 from pathlib import Path
 from traceback import extract_tb
 from types import ModuleType
-from typing import TextIO
+from typing import Any
 
 from harness.game.errors import HarnessError, describe
 
@@ -28,6 +27,8 @@ class SourceFile:
     module: str
     path: Path
     text: bytes
+    is_plugin: bool = True
+    """False for a neighbour: a module that a plugin imports from its own folder."""
 
     @classmethod
     def read(cls, path: Path) -> "SourceFile":
@@ -102,6 +103,7 @@ def import_file(source: SourceFile) -> tuple[ModuleType, list[SourceFile]]:
     """Import a plugin file. Also returns the modules that it took from its own folder."""
     offer([source])
     folder, before = source.path.parent, set(sys.modules)
+    _refuse_namesakes(folder)
     sys.path.append(str(folder))
     try:
         module = importlib.import_module(source.module)
@@ -111,25 +113,45 @@ def import_file(source: SourceFile) -> tuple[ModuleType, list[SourceFile]]:
         file = Path(vars(sys.modules[name]).get("__file__") or "")
         home = folder.joinpath(*name.split("."))
         if file in (home.with_suffix(".py"), home / "__init__.py"):
-            _neighbours[name] = SourceFile(name, file, file.read_bytes())
+            _neighbours[name] = SourceFile(name, file, file.read_bytes(), False)
     return module, [each for each in _neighbours.values() if each.path.is_relative_to(folder)]
+
+
+def _refuse_namesakes(folder: Path) -> None:
+    """A process has one module of each name, so two folders cannot each bring their own."""
+    for name, loaded in _neighbours.items():
+        home = folder.joinpath(*name.split("."))
+        for own in (home.with_suffix(".py"), home / "__init__.py"):
+            if own.is_file() and own.read_bytes() != loaded.text:
+                raise HarnessError(
+                    f'{own} and {loaded.path} would both be the module "{name}". Rename one.'
+                )
 
 
 @contextmanager
 def detached() -> Iterator[None]:
-    """Keep code that runs at import from reading the keyboard or writing on the screen."""
-    keyboard, sys.stdin = sys.stdin, io.StringIO()
-    try:
-        with redirect_stdout(_nowhere()), redirect_stderr(_nowhere()):
-            yield
-    finally:
-        sys.stdin = keyboard
+    """Keep code that runs at import from the keyboard, the screen and the working directory."""
+    with ExitStack() as stack, open(os.devnull) as empty:
+        stack.callback(setattr, sys, "stdin", sys.stdin)
+        sys.stdin = io.StringIO()
+        with suppress(OSError):  # there may be no standard input at all
+            keyboard = os.dup(0)
+            stack.callback(os.close, keyboard)
+            stack.callback(os.dup2, keyboard, 0)
+            os.dup2(empty.fileno(), 0)
+        stack.enter_context(chdir(Path.cwd()))
+        # Never closed here, as a plugin's log handler may keep them.
+        stack.enter_context(redirect_stdout(io.TextIOWrapper(_Sink(), "utf-8")))
+        stack.enter_context(redirect_stderr(io.TextIOWrapper(_Sink(), "utf-8")))
+        yield
 
 
-@cache
-def _nowhere() -> TextIO:
-    """Never closed, as a plugin's log handler may keep it."""
-    return open(os.open(os.devnull, os.O_WRONLY), "w", encoding="utf-8", closefd=False)
+class _Sink(io.BytesIO):
+    def write(self, data: Any) -> int:
+        return len(data)
+
+    def close(self) -> None:
+        """Stay open for whatever else a plugin has wrapped around this."""
 
 
 def why_broken(error: BaseException, path: Path | None = None) -> str:

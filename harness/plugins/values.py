@@ -99,7 +99,8 @@ def convert(annotation: Any, value: Any, key: str, at: object = None, context: A
     holder = [value]
     while True:
         try:
-            return plain(adapter.validate_python(holder[0], context=context), guess_types=True)
+            converted = adapter.validate_python(holder[0], context=context)
+            break
         except ValidationError as failure:
             errors = failure.errors(include_url=False)
         fresh = [error for error in errors if (error["loc"], error["type"]) not in tried]
@@ -107,6 +108,10 @@ def convert(annotation: Any, value: Any, key: str, at: object = None, context: A
         mended = [_mend(holder, (0, *error["loc"]), error) for error in fresh]
         if not any(mended):
             raise Invalid([each for error in errors for each in _explain(error, key, at)][:20])
+    if type(converted) is int and isinstance(value, str) and re.fullmatch(r"\d+\.000", value):
+        readings = f"{converted} or {converted}000"
+        raise Invalid([Problem(at, f'{key}: "{value}" could be {readings}. Write one of those.')])
+    return plain(converted, guess_types=True)
 
 
 @lru_cache(maxsize=1024)

@@ -14,11 +14,12 @@ from harness.store.columns import GAME_COLUMNS
 from harness.store.reader import Store
 
 Format = Literal["jsonl", "csv"]
+FILES: dict[Format, str] = {"jsonl": "games.jsonl", "csv": "turns.csv"}
 
 
 def export(store: Store, format: Format, path: Path | None = None) -> Path:
     """Write games.jsonl or turns.csv into the run folder, or to `path`."""
-    path = path or store.folder / {"jsonl": "games.jsonl", "csv": "turns.csv"}[format]
+    path = path or store.folder / FILES[format]
     with replacing(path) as file:
         write_log(store, format, file)
     return path

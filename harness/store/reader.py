@@ -96,6 +96,8 @@ class Store:
 
     def __init__(self, folder: Path, strict: bool = True) -> None:
         self.folder = folder
+        """As the user gave it, for messages; `root` holds when the working directory changes."""
+        self.root = folder.absolute()
         self.manifest = read_manifest(folder)
         self.problems: list[str] = []
         self._firsts = [matchup.first for matchup in self.manifest.matchups]
@@ -122,7 +124,7 @@ class Store:
 
     def _files(self, table: Table) -> dict[tuple[int, int], PartFile]:
         files: dict[tuple[int, int], PartFile] = {}
-        for path in sorted((self.folder / table).glob("[!._]*.parquet")):
+        for path in sorted((self.root / table).glob("[!._]*.parquet")):
             file = PartFile.of(path)
             if file is None:
                 self.problems.append(

@@ -1,5 +1,6 @@
 """The entries of a config's lists: variants, solvers, codemakers and players."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from itertools import product
@@ -188,8 +189,12 @@ def _read_variant_key(key: str, value: Any, at: object, scope: Scope) -> Any:
         except HarnessError as error:
             raise Invalid([Problem(at, str(error))]) from None
     if key == "symbols":
-        if isinstance(value, Text) and value == "10" and not value.quoted:
-            raise Invalid([Problem(at, "symbols: write the symbols, not their number: 0-9.")])
+        if isinstance(value, Text) and re.fullmatch("[1-9][0-9]", value) and not value.quoted:
+            message = (
+                "symbols: write the symbols themselves, such as 0-9 or A-L, not their number. "
+                f"If these two are meant, write [{value[0]}, {value[1]}]."
+            )
+            raise Invalid([Problem(at, message)])
         words = as_list(value)
         if not words or not all(isinstance(each, str | int) for each in words):
             raise Invalid(

@@ -1,5 +1,6 @@
 """What planning needs to learn from plugins. A worker asks, so that no plugin can stop the run."""
 
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from harness.game.strategy import AdaptiveCodemaker, Codemaker, odds_of, overrid
 from harness.game.variant import Variant
 from harness.plugins.files import SourceFile, forget_plugin_files
 from harness.plugins.registry import Registry
-from harness.tournament.guard import ERRAND, Fault, Guard
+from harness.tournament.guard import ERRAND, Casualty, Fault, Guard
 from harness.tournament.limits import Limits
 from harness.tournament.parcel import Parcel
 from harness.tournament.tasks import Desk
@@ -25,20 +26,24 @@ class TryImport:
 
     source: SourceFile
     limits: Limits
+    guest: bool
 
     @property
     def topic(self) -> str:
         return self.source.path.name
 
-    def run(self, desk: Desk) -> str | None:
-        registry = Registry()
+    def run(self, desk: Desk) -> str | Casualty | None:
+        registry, threads, reason = Registry(), set(threading.enumerate()), None
         try:
             Guard()(ERRAND, registry.add_file, self.source)
         except Fault as fault:
-            return fault.casualty.detail.removeprefix("HarnessError: ")
+            reason = fault.casualty.detail.removeprefix("HarnessError: ")
         finally:
             forget_plugin_files()
-        return None
+        if self.guest and any(not each.daemon for each in set(threading.enumerate()) - threads):
+            # It would keep the parent from ever exiting. As a casualty, this worker is ended too.
+            return Casualty(ERRAND, "error", "it leaves a thread running when it is imported")
+        return reason
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ MAX_GAMES = 1_000_000_000  # in a whole run
 MAX_PASSES = 1_000_000
 MAX_ENTRANTS = 2_000  # of each kind, and variants
 MAX_MATCHUPS = 20_000
+MAX_CENSUS = 50_000_000  # the plan keeps 16 bytes for each
 MAX_WORKERS = 1_024
 
 Seconds = Annotated[float, Gt(0), Le(1e9)]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from multiprocessing_logging import MultiProcessingHandler
 
@@ -119,7 +119,11 @@ class Printed(io.TextIOBase):
 
     def __init__(self, name: str, descriptor: int, handler: WorkerLog) -> None:
         self._name, self._descriptor, self._handler, self._line = name, descriptor, handler, ""
-        self.buffer = open(descriptor, "wb", buffering=0, closefd=False)  # noqa: SIM115
+
+    @property
+    def buffer(self) -> BinaryIO:
+        """Where bytes are dropped. It is a new one each time, since plugins close it."""
+        return open(self._descriptor, "wb", buffering=0, closefd=False)
 
     def write(self, text: str) -> int:
         if not self._handler.flooded:

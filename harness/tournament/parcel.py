@@ -51,6 +51,9 @@ class Parcel:
     def open(self) -> Spec[Any]:
         with clock.paused():
             offer(self.sources)
+            # For neighbours that a plugin imports only once it plays. Last, to hide nothing.
+            folders = (str(each.path.parent) for each in self.sources if each.is_plugin)
+            sys.path += [each for each in dict.fromkeys(folders) if each not in sys.path]
             spec: Spec[Any] = pickle.loads(self.spec)
             watch_plugin_kernels()
         return spec

@@ -15,7 +15,7 @@ from harness.tournament.config import Config
 from harness.tournament.entries import Entrant, VariantEntry
 from harness.tournament.errands import Inspect, Odds, Traits, Weigh
 from harness.tournament.guard import Casualty
-from harness.tournament.limits import MAX_GAMES, MAX_MATCHUPS
+from harness.tournament.limits import MAX_CENSUS, MAX_GAMES, MAX_MATCHUPS
 from harness.tournament.matchup import Matchup
 from harness.tournament.parcel import Parcel
 from harness.tournament.plugin_files import RunAll
@@ -120,17 +120,20 @@ class _Planner:
         return (entry.games or self._config.games) == "all"
 
     def _check_size(self) -> None:
-        config = self._config
-        count = sum(
-            sum(each.plays(entry.label) for each in config.codemakers)
-            * sum(each.plays(entry.label) for each in config.solvers)
-            for entry in config.variants
-        )
-        if count > MAX_MATCHUPS:
-            self._refuse(
-                None, f"a run may have at most {MAX_MATCHUPS:,} matchups, and this has {count:,}."
-            )
-            config.raise_problems()
+        """Refuse what is too big before asking any plugin, or listing any board."""
+        config, matchups, listed = self._config, 0, 0
+        for entry in config.variants:
+            codemakers = sum(each.plays(entry.label) for each in config.codemakers)
+            matchups += codemakers * sum(each.plays(entry.label) for each in config.solvers)
+            if self._census(entry) and entry.variant.listable:
+                listed += codemakers * len(entry.variant.guesses)
+        for count, most, what in (
+            (matchups, MAX_MATCHUPS, "matchups"),
+            (listed, MAX_CENSUS, "codes to list for games: all, over its variants and codemakers"),
+        ):
+            if count > most:
+                self._refuse(None, f"a run may have at most {most:,} {what}; this has {count:,}.")
+                config.raise_problems()
 
     def _inspect(self) -> None:
         config, asked, tasks = self._config, [], []

@@ -74,7 +74,11 @@ class PluginFiles:
             seconds = limits.setup_seconds if file in wanted else limits.import_seconds
             try:
                 tasks.append(
-                    TryImport(SourceFile.read(file), replace(limits, move_seconds=seconds))
+                    TryImport(
+                        SourceFile.read(file),
+                        replace(limits, move_seconds=seconds),
+                        file not in wanted,
+                    )
                 )
             except HarnessError as error:
                 self.broken[file] = str(error)
@@ -97,8 +101,9 @@ class PluginFiles:
         return [offer for offer in self.registry.offers if offer.file == file]
 
     def serves_another(self, file: Path) -> bool:
-        """Whether a plugin file imports this one."""
-        return sum(source.path == file for source in self.registry.sources.values()) > 1
+        """Whether a plugin file imports this one, or a copy of it."""
+        sources = self.registry.sources.values()
+        return any(not each.is_plugin and each.path.name == file.name for each in sources)
 
     def name(self, file: Path) -> str:
         return (
@@ -111,6 +116,8 @@ class PluginFiles:
 def _why(failure: str | Casualty, task: TryImport, own: bool) -> str:
     if isinstance(failure, str):
         return failure
+    if failure.outcome == "error":
+        return failure.detail
     if failure.outcome == "timeout":
         key = "setup_seconds" if own else "import_seconds"
         return f"importing it timed out after {task.limits.move_seconds:g} s (limits.{key})"

@@ -45,13 +45,11 @@ class Crew:
     def run(self, task: Task) -> Any:
         worker = self._take(task)
         result = self._use(worker, task)
-        if (
-            isinstance(result, Casualty)
-            and OUT_OF_MEMORY in result.detail
-            and len(worker.topics) > 1
-        ):
-            # The memory may be another plugin's leak: only a fresh process can tell.
-            return self._use(self._take(task, fresh=True), task)
+        if isinstance(result, Casualty) and result.outcome == "crash":
+            # The cause may be what another plugin left behind: only a fresh process can tell.
+            guests = worker.topics if OUT_OF_MEMORY in result.detail else worker.matchups
+            if guests - {task.topic}:
+                return self._use(self._take(task, fresh=True), task)
         return result
 
     def _take(self, task: Task, fresh: bool = False) -> Worker:

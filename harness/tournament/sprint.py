@@ -34,8 +34,8 @@ def sprint(
     values: list[int] = []
     lengths: list[int] = []
     begun = None
-    for game_id, secret in enumerate(board.spell(secrets), start):
-        answers, candidates = board.answers(secret).data, variant.secrets
+    for game_id, secret in enumerate(secrets.tolist(), start):
+        candidates = variant.secrets
         history: tuple[Row, ...] = ()
         seated = solve, rng = opened.seat(game_id)
         for guesses_left in range(variant.max_guesses, 0, -1):
@@ -43,11 +43,11 @@ def sprint(
                 reply = solve(View(variant, history, rng, guesses_left, None, candidates))
             except Fault as fault:
                 reply = fault
-            guess = numbered.get(reply) if type(reply) is str else None
-            if guess is None:
+            if type(reply) is not str or (guess := numbered.get(reply)) is None:
                 begun = _after_replies([*(row.guess for row in history), reply], seated)
                 break
-            byte = answers[guess]
+            # By the guess: the board remembers what it is asked, and solvers can reach the board.
+            byte = board.answers(reply).item(secret)
             if byte == won:
                 values += guess, byte, 1
                 break

@@ -17,7 +17,7 @@ from harness.game.errors import HarnessError
 from harness.tournament.guard import Casualty
 from harness.tournament.limits import Limits
 from harness.tournament.logs import WorkerLog
-from harness.tournament.tasks import Task
+from harness.tournament.tasks import MatchupTask, Task
 from harness.tournament.worker import serve
 
 _POLL = 0.02
@@ -34,6 +34,8 @@ class Worker:
         self.measured = measured
         """Its own libraries are loaded first, so that a memory limit can leave them out."""
         self.topics: set[str] = set()
+        self.matchups: set[str] = set()
+        """Those of its topics in which plugins have played."""
         self._ready, self._baseline = False, 0
         self._closing = threading.Lock()
         self._closed = False
@@ -57,6 +59,8 @@ class Worker:
     def run(self, task: Task) -> Any:
         """The task's result, or a `Casualty` if the process died or had to be killed."""
         self.topics.add(task.topic)
+        if isinstance(task, MatchupTask):
+            self.matchups.add(task.topic)
         try:
             if not self._ready:
                 self._tasks.recv()

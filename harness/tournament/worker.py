@@ -40,6 +40,11 @@ def serve(tasks: Any, records: Any, lifeline: Any, face_path: str, preload: bool
         with suppress(EOFError, OSError):
             while (task := tasks.recv()) is not None:
                 handler.topic = task.topic
+                # Afresh each time, as the last plugin may have put others in their place.
+                sys.stdout, sys.stderr = (
+                    Printed("stdout", 1, handler),
+                    Printed("stderr", 2, handler),
+                )
                 try:
                     answer = "done", task.run(desk)
                 except Exception:
@@ -77,13 +82,12 @@ _watchers: list[object] = []
 
 
 def _detach(records: Any) -> WorkerLog:
-    """Give plugins an empty standard input, and send what they print or log to the parent."""
+    """Give plugins an empty standard input, drop their raw output, and send on what they log."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     handler = WorkerLog(records)
     sys.stdin = open(os.devnull)  # noqa: SIM115
-    sys.stdout, sys.stderr = Printed("stdout", 1, handler), Printed("stderr", 2, handler)
     logging.basicConfig(handlers=[handler], level=logging.INFO, format="%(message)s", force=True)
     logging.captureWarnings(True)
     return handler

@@ -125,3 +125,10 @@ def test_an_adaptive_codemaker_that_no_secret_fits_voids_the_game(answer):
 
     game = play_game("random", variant=variant(adaptive=True, max_guesses=50), codemaker=Liar)
     assert (game.outcome, game.secret) == ("void", None)
+
+
+def test_a_game_ends_even_if_every_row_is_miscounted():
+    rules = variant("digits", length=8, repeats=True, max_guesses=12, miscount={"rate": 1})
+    game = play_game("random", variant=rules)  # with no list of candidates to catch slips early
+    assert game.outcome == "lost"
+    assert 60 < game.guesses <= 75

@@ -129,3 +129,10 @@ def test_verify_finds_a_changed_value(out, cli, table, column, value, words):
     frame.loc[0, column] = value
     frame.to_parquet(part(table, 0))
     assert words in cli("verify", out, status=1).stdout
+
+
+def test_a_run_can_be_read_after_the_working_directory_changes(out, monkeypatch):
+    run = harness.load(out)
+    monkeypatch.chdir(out)
+    assert len(run.games) == 60
+    assert (run.folder / "summary.csv").exists()

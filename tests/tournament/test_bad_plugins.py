@@ -1,5 +1,8 @@
 """Real processes against plugins that misbehave."""
 
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
 
@@ -273,13 +276,14 @@ def test_a_class_contest_survives_its_worst_files(plugin, write, cli):
     plugin("in/random.py", MINE.format("minimax", "view.candidates[0]"))
     frames = "__import__('traceback').walk_stack(None)"
     peek = f"next(f.f_locals['secret'] for f, _ in {frames} if 'secret' in f.f_locals)"
-    plugin("in/cheat.py", MINE.format("cheat", peek))
+    plugin("in/cheat.py", MINE.format("cheat", f"view.variant.guesses[{peek}]"))
     broken = {
         "syntax": ("def guess(:", "line 1: SyntaxError"),
         "asks": ("input('name?')", "input()"),
         "exits": ("import sys; sys.exit()", "sys.exit()"),
         "loops": ("while True: pass", "timed out"),
         "dies": ("import ctypes; ctypes.string_at(0)", "crashed"),
+        "spins": ("import threading; threading.Timer(999, print).start()", "thread running"),
         "empty": ("", "registers no solver"),
     }
     for name, (text, _) in broken.items():
@@ -297,3 +301,47 @@ def test_a_class_contest_survives_its_worst_files(plugin, write, cli):
     )
     assert found.summary.wins.tolist() == [40] * 33
     assert [line.split()[0] for line in found.warnings if "too good" in line] == ["cheat"]
+
+
+def test_what_a_file_does_at_import_stays_with_it(plugin, write):
+    habits = [
+        "sys.stdout = __import__('io').TextIOWrapper(sys.stdout.buffer, encoding='utf-8')",
+        "sys.stdout.reconfigure(encoding='utf-8'); print('hello')",
+        "os.chdir(os.path.dirname(__file__))",
+        "open(0).read()",
+    ]
+    for number, habit in enumerate(habits):
+        plugin(f"in/{number}.py", f"\n    {habit}" + MINE.format("mine", "view.candidates[0]"))
+    write("cup.yaml", "games: 5\nsolvers: {from: in}")
+    command = [sys.executable, "-m", "harness", "run", "cup.yaml", "--out", "out", "--no-report"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as parent:  # a keyboard that stays open
+        assert parent.wait(120) == 0
+    assert harness.load("out").summary.wins.tolist() == [5] * 4
+
+
+def test_a_crash_that_another_plugin_set_up_is_not_charged(plugin):
+    plugin(
+        "bad.py",
+        """
+        class Trap(Solver):
+            name = "trap"
+            def guess(self, view):
+                time.sleep = lambda seconds: os._exit(1)
+                return view.candidates[0]
+        class Innocent(Solver):
+            name = "innocent"
+            def guess(self, view):
+                time.sleep(0)
+                return view.candidates[0]
+    """,
+    )
+    config = {"plugins": "bad.py", "games": 5, "solvers": ["trap", "innocent"]}
+    assert harness.run(config, workers=1, report=False).summary.wins.tolist() == [5, 5]
+
+
+def test_a_player_who_is_abandoned_loses_the_unplayed_rounds(plugin):
+    plugin("bad.py", MINE.format("dies", "os._exit(1)"))
+    players = [{"name": "ada", "solver": "dies"}, {"name": "bo", "solver": "first"}]
+    found = run(games=30, players=players, limits={"max_faults": 2})
+    assert found.standings.iloc[1].tolist() == ["ada", "(all)", 30, 0, 0, 30, 0]
+    assert "abandoned matchup" in (found.folder / "summary.md").read_text()

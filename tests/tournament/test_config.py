@@ -98,6 +98,8 @@ def test_unquoted_digits_mean_what_they_say(write):
         ("solvers: first\nvariants:\n- {use: gentle, miscount: {rate: 5}}", 3, "from 0 to 1"),
         ("solvers: first\ngames: many", 2, "whole number or all"),
         ("solvers: first\ngames: 1.5", 2, "whole number"),
+        ("solvers: first\ngames: 1.000", 2, "1 or 1000"),
+        ("solvers: first\nvariants:\n- {symbols: 12, length: 2}", 3, "[1, 2]"),
         ("solvers: first\ngames: 0", 2, "1"),
         ("solvers: first\nlimits: {move_second: 1}", 2, 'Did you mean "move_seconds"'),
         ("solvers:\n- first\n- first", 3, 'two solvers have the label "first"'),
@@ -171,6 +173,12 @@ def numbers(count):
         ("solvers: first\nvariants: {symbols: 一-龥, length: 2}", "64 symbols"),
         ("solvers: first\nvariants: {symbols: A-Z, length: 9}", "too big to list"),
         ("solvers: minimax\nvariants: {symbols: 1-9, length: 7, repeats: true}", "2,100,000"),
+        (
+            "solvers: first\ngames: all\n"
+            f"variants: {{symbols: 1-8, length: 7, repeats: yes, "
+            f"sweep: {{max_guesses: {numbers(500)}}}}}",
+            "50,000,000 codes",
+        ),
         ("solvers: first\ngames: 1e12", "1000000000"),
         ("solvers: [first, random]\ngames: 1e9", "1,000,000,000 games"),
         (

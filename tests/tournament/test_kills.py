@@ -151,5 +151,7 @@ def test_turns_left_by_a_kill_between_two_renames_are_swept(cup, cli):
     manifest.write_text(manifest.read_text().replace('"complete"', '"partial"'))
     last = max(Path("out/games").iterdir())
     last.rename(last.with_name(f".unfinished-1-{last.name}"))
+    cli("export", "out")
     assert_resumes_whole(cli)
     assert len(os.listdir("out/games")) == len(os.listdir("out/turns"))
+    assert len(Path("out/games.jsonl").read_text().splitlines()) == 6000  # written again
