@@ -8,6 +8,7 @@ for reading only.
 
 import doctest
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -47,6 +48,8 @@ def run_console(text):
     "page", [each for each in PAGES if any(examples_in(each))], ids=lambda page: page.name
 )
 def test_examples_run(page, tmp_path, monkeypatch):
+    if any(language == "js" for language, _, _ in examples_in(page)) and not shutil.which("node"):
+        pytest.skip("Node.js is not installed")
     monkeypatch.syspath_prepend(tmp_path)
     namespace = {"__name__": "example"}
     for language, text, file in examples_in(page):

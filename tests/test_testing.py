@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,8 @@ BUILTINS = [
 @pytest.mark.slow
 @pytest.mark.parametrize("offer", BUILTINS, ids=lambda offer: f"{offer.kind}-{offer.name}")
 def test_builtin_passes_on_every_preset(offer):
+    if offer.name == "external" and not shutil.which("node"):
+        pytest.skip("Node.js is not installed")
     harness.decision_tree("minimax").save("tree.json")
     entry = {"use": offer.name, **PARAMETERS.get(offer.name, {})}
     # The limits of a run: lookahead's search of super-mastermind takes about a minute.
