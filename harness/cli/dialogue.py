@@ -33,17 +33,22 @@ def ask(prompt: str, unseen: bool = False) -> str:
     with suppress(AttributeError, ValueError):  # only possible before the first read
         sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
     typed_here = sys.stdin.isatty()
-    if typed_here and sys.stdout.isatty():
-        with suppress(ImportError):
-            import readline  # noqa: F401  (gives input() the arrow keys)
     try:
-        line = getpass(prompt) if unseen and typed_here else input(prompt)
+        line = getpass(prompt) if unseen and typed_here else _read_line(prompt)
     except EOFError:
         say()
         raise Leaving from None
     line = line.lstrip("\ufeff").strip()[:1000]
     if not typed_here:
         say("" if unseen else line)
+    return line
+
+
+def _read_line(prompt: str) -> str:
+    """Not `input`: with some builds of readline it spins for ever once the terminal is closed."""
+    print(prompt, end="", flush=True)
+    if not (line := sys.stdin.readline()):
+        raise EOFError
     return line
 
 
@@ -77,4 +82,5 @@ def ask_secret(prompt: str, variant: Variant, unseen: bool = False, default: str
         try:
             return variant.read_secret(typed)
         except IllegalCode as error:
-            refuse(f"that cannot be the secret: {error}")
+            reason = f"the game is {variant.describe()}" if unseen else error  # the group can read
+            refuse(f"that cannot be the secret: {reason}")
