@@ -13,7 +13,7 @@ from harness.store.reader import Store
 
 _METHODS = {
     "exact": "exact",
-    "census": "over every secret, so only the solvers' own luck is noise",
+    "census": "taken over every secret",
     "paired": "paired on the same secrets",
     "unpaired": "unpaired, as the secrets differ",
 }
@@ -104,7 +104,7 @@ def pair_texts(pairs: list[Pair]) -> list[TextTable]:
 
     if not pairs:
         return []
-    methods = "; or ".join(dict.fromkeys(_METHODS[pair.method] for pair in pairs))
+    methods = " or ".join(dict.fromkeys(_METHODS[pair.method] for pair in pairs))
     guesses = [line(pair, pair.guesses, pair.guesses.estimate.interval(), 1) for pair in pairs]
     tables = [table("Mean guesses", f"fewer is better; {methods}", guesses)]
     wins = [

@@ -20,12 +20,21 @@ _AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 _FAINT = "#8c8c8c33"
 
 
-class _NotebookFigure(Figure):
+class _ShowableFigure(Figure):
     def _repr_png_(self) -> bytes:
         """A notebook shows plain figures only once pyplot has drawn one."""
         image = BytesIO()
         self.savefig(image, format="png")
         return image.getvalue()
+
+    def show(self, warn: bool = True) -> None:
+        """Open it in a window. Only now does pyplot learn of it, which keeps figures alive."""
+        from matplotlib import pyplot
+
+        window = pyplot.figure(figsize=tuple(self.get_size_inches()))
+        window.canvas.figure = self
+        self.set_canvas(window.canvas)
+        pyplot.show()
 
 
 def figure_of(charts: Sequence[Chart], across: int = 2) -> Figure:
@@ -34,7 +43,7 @@ def figure_of(charts: Sequence[Chart], across: int = 2) -> Figure:
     down = ceil(len(charts) / across)
     width, height = np.max([_size(chart) for chart in charts], axis=0)
     layout = ConstrainedLayoutEngine(w_pad=0.15, h_pad=0.12)
-    figure = _NotebookFigure(figsize=(width * across, (height + 0.2) * down), layout=layout)
+    figure = _ShowableFigure(figsize=(width * across, (height + 0.2) * down), layout=layout)
     for at, chart in enumerate(charts, 1):
         axes = figure.add_subplot(down, across, at)
         axes.spines[["top", "right", "left"]].set_visible(False)
@@ -111,7 +120,7 @@ def _bars(axes: Axes, chart: Bars) -> None:
         axes.axhline(row + 0.45, color=_FAINT, linewidth=0.8)
         for at in np.flatnonzero(heights).tolist():
             share = series.values[at]
-            text = "<1%" if share < 0.005 else f"{share:.0%}"
+            text = "<1%" if share <= 0.005 else f"{share:.0%}"
             axes.text(at, row + 0.43 - heights[at], text, ha="center", va="bottom", size=7.5)
     _name_rows(axes, [series.label for series in chart.series])
     axes.set_xticks(range(len(chart.bins)), [name.replace(" ", "\n") for name in chart.bins])

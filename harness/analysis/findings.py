@@ -67,6 +67,29 @@ def contest_finding(contest: Contest, pairs: list[Pair], optimum: float | None) 
     return f"{text} Optimal play averages {optimum:.3f}, which is {mean - optimum:.3f} fewer."
 
 
+def changes(pairs: Sequence[Pair]) -> list[str]:
+    """How the solvers of one contest that stand in several runs differ from run to run."""
+    found, same = [], dict[str, bool]()
+    for pair in pairs:
+        if (solver := pair.one.matchup.solver) != pair.other.matchup.solver:
+            continue
+        gap, games = pair.guesses.estimate.mean, pair.guesses.games_to_settle
+        same[solver] = same.get(solver, True) and not gap
+        if not gap:
+            continue
+        ahead, behind = (pair.one, pair.other) if gap < 0 else (pair.other, pair.one)
+        fewer = f"{abs(gap):.3f} fewer guesses"
+        if pair.guesses.settled:
+            found.append(f"{ahead.label} is better than {behind.label}, with {fewer}.")
+        else:
+            more = f": {_about(games)} games each would settle it" if games else ""
+            text = f"{ahead.label} took {fewer} than {behind.label}, which is too close to call"
+            found.append(f"{text}{more}.")
+    if level := [solver for solver in same if same[solver]]:
+        found.append(f"No change in the mean of {_listed(level)}.")
+    return found
+
+
 def headline(summary: pd.DataFrame, standings: pd.DataFrame) -> str | None:
     """The overall result, where there is more to it than one contest."""
     if len(standings):

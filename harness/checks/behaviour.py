@@ -23,6 +23,12 @@ GAMES = 12  # on each variant, if they fit into SECONDS
 SECONDS = 0.2
 
 _DECLINE = "If it is not meant for this variant, return a reason from unsupported(self, variant)."
+_REMEDIES = {
+    "ProgramError": "Mend the program. To try it alone, start it and type a request as one line.",
+    "EOFError": "A strategy has no keyboard. Remove input() and breakpoint().",
+    "SystemExit": "A strategy must not call sys.exit(). Return a code, or raise an exception.",
+    "'Codes' object": "Sets of codes are read-only. Work on a copy: list(view.candidates).",
+}
 
 
 @dataclass(frozen=True)
@@ -92,6 +98,7 @@ def why_not_legal(task: Play, played: Played | Casualty, first: bool = False) ->
             "timeout": f"Look for an endless loop, or allow more time. {_DECLINE}",
             "crash": "A strategy must not end its process. Raise an exception instead.",
         }.get(played.outcome, f"Mend its set-up. {_DECLINE}")
+        remedy = _known_remedy(played.detail) or remedy
         return Finding("legal", "fail", f"on {name}: {played.detail}", remedy, played.traceback)
     if (number := played.spoilt) is None:
         return None
@@ -112,11 +119,13 @@ def why_not_legal(task: Play, played: Played | Casualty, first: bool = False) ->
     return Finding("legal", "fail", text, remedy, played.traceback)
 
 
+def _known_remedy(detail: str | None) -> str | None:
+    return next((remedy for sign, remedy in _REMEDIES.items() if sign in (detail or "")), None)
+
+
 def _remedy_for(game: Transcript, raised: bool) -> str:
-    if "EOFError" in (game.detail or ""):
-        return "A strategy has no keyboard. Remove input() and breakpoint()."
-    if "SystemExit" in (game.detail or ""):
-        return "A strategy must not call sys.exit(). Return a code, or raise an exception."
+    if remedy := _known_remedy(game.detail):
+        return remedy
     if raised:
         return f"harness.play_game plays one game where a debugger can follow it. {_DECLINE}"
     if game.variant.adaptive:

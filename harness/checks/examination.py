@@ -90,10 +90,12 @@ def _files_at(target: Any) -> list[Path]:
         return []
     path = Path(target)
     if path.is_file() and path.suffix.lower() != ".py":
-        raise HarnessError(
-            f"{path} is not a Python file. To check a config: harness run {path} --dry-run. To "
-            f'check a program: harness check "{{use: external, command: [INTERPRETER, {path}]}}".'
+        remedy = (
+            f"a config: harness run {path} --dry-run"
+            if path.suffix.lower() in (".yaml", ".yml", ".json")
+            else f'a program: harness check "{{use: external, command: [INTERPRETER, {path}]}}"'
         )
+        raise HarnessError(f"{path} is not a Python file. To check {remedy}")
     return plugin_files(path.resolve())
 
 
@@ -200,7 +202,7 @@ def _play(
             return
     accepted = [variant for variant in variants if not reasons[variant]]
     if not accepted:
-        text = f"it declines every variant, such as {variants[0].name}: {reasons[variants[0]]}."
+        text = f"it cannot play {variants[0].name} or any other: {reasons[variants[0]]}."
         findings.append(
             Finding("legal", "fail", text, "Mend that, or name a variant that it plays.")
         )

@@ -45,6 +45,10 @@ def add_figures(report: Report, bench: Bench, spec: Spec[Any], variant: Variant)
     every = secrets and count == len(variant.secrets)
     report.figures = results
     report.setting = f"{variant.name}, {'all ' if every else ''}{count} secrets"
+    if spec.kind == "solver" and (rate := results[0].win_rate) < 0.5:
+        text = f"it wins only {rate:.1%} of its games on {variant.name}."
+        remedy = "Use the feedback: view.candidates holds the codes that fit view.history."
+        report.findings.append(Finding("wins", "tip", text, remedy))
     return None
 
 

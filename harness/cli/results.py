@@ -1,6 +1,7 @@
 """Showing a finished run: its tables, its faults, where its files are, and what to try next."""
 
 import shlex
+from pathlib import Path
 
 import typer
 
@@ -35,7 +36,8 @@ def show_run(run: Run, failures: list[str], quiet: bool) -> None:
         say("Try next:", "bold")
         say(f"  harness compare {folder}")
         say(f"  harness replay {folder} {run._store.manifest.matchups[-1].first}")
-        say("  harness new solver mine")
+        if not any(Path().glob("mine.*")):
+            say("  harness new solver mine")
     if run.warnings or failures:
         raise typer.Exit(FAULTED)
 

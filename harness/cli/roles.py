@@ -9,6 +9,7 @@ from harness.game.errors import HarnessError
 from harness.game.play import Secret, Source
 from harness.game.referee import Referee
 from harness.game.strategy import Solver
+from harness.game.transcript import FAULTS
 from harness.game.wording import counted
 from harness.table.coach import Coach
 from harness.table.facts import certainties, contradiction
@@ -24,7 +25,8 @@ SCORING = (
 )
 COPYING = (
     "Type each guess with its exact and misplaced counts, such as {} 1 2.\n"
-    '"hint" suggests a guess, "fix ROW EXACT MISPLACED" corrects a row, and "quit" ends the game.'
+    '"hint" suggests a guess, "fix ROW EXACT MISPLACED" corrects a miscount, "undo" takes back '
+    'what you mistyped, and "quit" ends the game.'
 )
 
 
@@ -78,7 +80,7 @@ def _stuck(referee: Referee) -> bool:
     return referee.candidates is not None and not referee.candidates
 
 
-def be_codemaker(referee: Referee, solver: Solver, rng: random.Random) -> str:
+def be_codemaker(referee: Referee, solver: Solver, rng: random.Random) -> str | None:
     """The person scores the solver's guesses, and at the end tells the secret, which is returned.
 
     If the secret shows that guesses are still owed, the solver plays them and the referee scores.
@@ -87,6 +89,8 @@ def be_codemaker(referee: Referee, solver: Solver, rng: random.Random) -> str:
     say()
     while referee.outcome == "unfinished" and _score_a_row(referee, solver, rng):
         show_board(referee)
+    if referee.outcome in FAULTS and not referee.history:
+        return None  # there is no row to check
     winner = next((row.guess for row in referee.history if row.exact == len(row.guess)), "")
     prompt = f"What was your secret? {f'[Enter for {winner}] ' if winner else ''}"
     secret = ask_secret(prompt, referee.variant, default=winner)
@@ -153,11 +157,13 @@ def be_assisted(referee: Referee, coach: Coach) -> None:
     say()
     while referee.outcome != "won" or _stuck(referee):
         open_ = referee.outcome == "unfinished" and not _stuck(referee)
-        prompt = f"Row {len(referee.history) + 1}: " if open_ else 'Type "fix ..." or "quit": '
-        command, text = reply_to(prompt, variant, ("fix", "hint", "help"))
+        prompt = f"Row {len(referee.history) + 1}: " if open_ else "Type fix, undo or quit: "
+        command, text = reply_to(prompt, variant, ("fix", "undo", "hint", "help"))
         try:
             if command == "fix":
                 _fix(referee, text)
+            elif command == "undo":
+                referee.undo()
             elif command == "hint" and open_:
                 _suggest(referee, coach)
                 continue

@@ -39,7 +39,9 @@ def _handling(signals: list[signal.Signals], handler: Any) -> Iterator[None]:
 
 
 @contextmanager
-def keeping(name: str, variant: Variant, out: Path | None, no_save: bool = False) -> Iterator[Keep]:
+def keeping(
+    name: str, variant: Variant, out: Path | None, no_save: bool = False, even: str | None = None
+) -> Iterator[Keep]:
     """Secure a run folder now, and fill it on the way out: also on Ctrl-C or a closed window."""
     if no_save:
         if out is not None:
@@ -47,7 +49,7 @@ def keeping(name: str, variant: Variant, out: Path | None, no_save: bool = False
         yield lambda *game: None
         return
     try:
-        logbook = Logbook(name, variant, out)
+        logbook = Logbook(name, variant, out, even)
     except HarnessError as error:
         raise HarnessError(f"{error} --out DIR chooses where games are saved.") from None
     try:

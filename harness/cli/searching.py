@@ -8,9 +8,16 @@ from rich.live import Live
 from rich.text import Text
 
 from harness.cli.terminal import err, tell
+from harness.game.variant import Variant
 from harness.search.optimal.passes import Progress
 
 _SECONDS_BETWEEN_LINES = 10
+_WITHIN_PROOF = 10_000
+
+
+def warn_if_beyond_proof(variant: Variant, remedy: str) -> None:
+    if (codes := len(variant.guesses)) > _WITHIN_PROOF:
+        tell(f"With {codes:,} codes, an exact search is unlikely ever to end. {remedy}", "yellow")
 
 
 def describe(progress: Progress) -> str:

@@ -125,6 +125,20 @@ class Referee:
                 self.outcome = "unfinished" if self.guesses_left else "lost"
         return len(earned)
 
+    def undo(self) -> None:
+        """Forget the last row or correction, and any illegal guesses: for a game being copied."""
+        entries = [turn for turn in self.turns if turn.kind != "illegal"]
+        if not entries:
+            raise HarnessError("there is nothing to take back")
+        earlier = Referee(self.variant, self._max_illegal)
+        for kind, row, guess, exact, misplaced, _, note in entries[:-1]:
+            assert exact is not None and misplaced is not None
+            if kind == "guess":
+                earlier.record(guess, Feedback(exact, misplaced), note)
+            else:
+                earlier.correct(row, Feedback(exact, misplaced))
+        vars(self).update(vars(earlier))
+
     def miscounted(self, secret: str) -> dict[int, Feedback]:
         """The rows (from 1) whose feedback is wrong for this secret, with the right counts."""
         return {

@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -171,9 +172,13 @@ class Registry:
             f' It may belong to the installed plugin "{source}", which is broken: {reason}.'
             for source, reason in self.broken.items()
         )
+        namesakes = (each.kind for each in self.offers if fold(each.name) == fold(name))
+        hint = next((f" That is a {each}." for each in namesakes), did_you_mean(name, names))
+        load = " A plugin file is loaded by plugins: [FILE] in a config, or by --plugin FILE."
+        unloaded = (kind != "variant" and not hint) or os.path.isfile(f"{name}.py")
         raise HarnessError(
-            f'no {kind} "{name}".{did_you_mean(name, names)} '
-            f'"harness list {kind}s" shows them all.{broken}'
+            f'no {kind} "{name}".{hint} "harness list {kind}s" shows them all.'
+            f"{load * unloaded}{broken}"
         )
 
     def warnings(self) -> list[str]:
@@ -206,11 +211,17 @@ def _checked_name(kind: Kind, value: object, hook: str) -> str:
         return value.name
     base = _BASES[kind]
     if not (isinstance(value, type) and issubclass(value, base)):
-        found = value.__name__ if isinstance(value, type) else f"a {type(value).__name__} instance"
+        own = (value if isinstance(value, type) else type(value)).__name__
+        found = f"{own}. Write: class {own}({base.__name__})"
+        if not isinstance(value, type):
+            remedy = f". Return the class itself: [{own}]" * isinstance(value, base)
+            found = f"an instance of {own}{remedy}"
         raise HarnessError(f"{hook} must return subclasses of {base.__name__}, not {found}")
     parent, methods = next(each for each in _NEEDED if issubclass(value, each[0]))
     if all(getattr(value, method) is getattr(parent, method) for method in methods):
-        raise HarnessError(f"{value.__name__} must define {' or '.join(methods)}")
+        near = [each for each in vars(value) if did_you_mean(each, methods)]
+        hint = f'. Is "{near[0]}" misspelt?' if near else ""
+        raise HarnessError(f"{value.__name__} must define {' or '.join(methods)}{hint}")
     name = getattr(value, "name", "")
     if not isinstance(name, str) or not name.strip():
         raise HarnessError(f'{value.__name__} has no name. Add: name = "{value.__name__.lower()}"')

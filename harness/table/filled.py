@@ -37,7 +37,8 @@ class FilledSheet:
     """What was restored or left out in reading it."""
 
 
-def read_sheet(grid: Grid, variant: Variant, place: str) -> FilledSheet:
+def read_sheet(grid: Grid, variant: Variant, place: str, secret: str | None = None) -> FilledSheet:
+    """The rows of a sheet. A guess that is the `secret`, as typed, needs no counts."""
     counts = grid.exact, grid.misplaced
     scored = [
         line
@@ -53,8 +54,11 @@ def read_sheet(grid: Grid, variant: Variant, place: str) -> FilledSheet:
     for line in grid.lines:
         here, written = f"{place}:{line.number}", _joined(line, columns)
         guess = _restored(variant, written)
-        if line.number not in counted:
-            legal, blank = is_guess(variant, guess), not any(map(line.cell, counts))
+        legal, blank = is_guess(variant, guess), not any(map(line.cell, counts))
+        won = legal and blank and variant.tidy(guess) == variant.tidy(secret or "")
+        if won := won and not _is_footer(line, columns, entries, variant):
+            notes.append(f"Line {line.number}: {guess} has no counts, but it is the secret.")
+        elif line.number not in counted:
             if legal and blank and line.number > scored[-1].number:
                 notes.append(f"Line {line.number}: {guess} has no counts, so it is left out.")
                 continue
@@ -67,13 +71,14 @@ def read_sheet(grid: Grid, variant: Variant, place: str) -> FilledSheet:
             )
         if not guess:
             raise HarnessError(f"{here}: this row has counts but no guess. Fill it in.")
-        if len(guess) > len(written):
+        if guess != written and not written.startswith(guess):
             notes.append(
                 f"Line {line.number}: {written} is read as {guess}, as spreadsheets drop leading "
                 "zeros."
             )
         number = len(entries) + 1 if numbering is None else _whole(line.cell(numbering))
-        entries.append(Entry(number or 0, guess, _feedback(grid, line, variant, here)))
+        feedback = variant.feedbacks[-1] if won else _feedback(grid, line, variant, here)
+        entries.append(Entry(number or len(entries) + 1, guess, feedback))
     return FilledSheet(sorted(entries, key=lambda entry: entry.number), notes)
 
 
@@ -86,6 +91,13 @@ def _is_sum(line: Line, variant: Variant) -> bool:
     return any(map(_SUMS.search, line.cells)) and not any(
         is_guess(variant, cell) for cell in line.cells
     )
+
+
+def _is_footer(line: Line, columns: range, above: list[Entry], variant: Variant) -> bool:
+    """Whether the secret stands here as a record, with a caption or below the win."""
+    others = [cell for at, cell in enumerate(line.cells) if cell and at not in columns]
+    captioned = any(_whole(cell) is None for cell in others)
+    return captioned or any(entry.feedback.exact == variant.length for entry in above)
 
 
 def _joined(line: Line, columns: range) -> str:

@@ -16,11 +16,16 @@ from harness.store.writer import RunWriter, write_manifest
 
 
 class Logbook:
-    """The games of one sitting. Raises `HarnessError` at once if `out` cannot take them."""
+    """The games of one sitting. Raises `HarnessError` at once if `out` cannot take them.
 
-    def __init__(self, name: str, variant: Variant, out: Path | None) -> None:
+    `even` is the label of a codemaker that is known to give every secret the same chance.
+    """
+
+    def __init__(
+        self, name: str, variant: Variant, out: Path | None, even: str | None = None
+    ) -> None:
         self._manifest = Manifest(name, {variant.name: variant.rules}, [])
-        self._variant = variant
+        self._variant, self._even = variant, even
         self._games: dict[tuple[str, str], list[Transcript]] = {}
         self._new = [each for each in (out or Path("results"),) if not each.exists()]
         self._writer = RunWriter.create(self._manifest, out)
@@ -57,7 +62,14 @@ class Logbook:
     def _write(self, writer: RunWriter) -> Path:
         matchups, first = [], 0
         for (codemaker, solver), games in self._games.items():
-            matchup = MatchupRecord(self._variant.name, codemaker, solver, first, len(games))
+            matchup = MatchupRecord(
+                self._variant.name,
+                codemaker,
+                solver,
+                first,
+                len(games),
+                even_odds=codemaker == self._even,
+            )
             columns = from_transcripts(matchup, first, games)
             writer.commit(encode(first, matchup.stop, columns, Remarks()))
             matchups.append(matchup)

@@ -51,12 +51,21 @@ def review(entries: Sequence[Entry], variant: Variant, secret: str | None = None
     else:
         owed = counted(referee.replacements, "replacement guess")
         findings = [f"Owed: {owed}, one for each row played after the first miscount."]
+        if _swapped(reviewer.rows, variant, reviewer.secret):
+            findings.append("Every row is right if the two counts change places. Check the header.")
         if not secret:
             mistakes.insert(
                 0, f"The rows cannot all be true. If {reviewer.secret} did win, as the sheet says:"
             )
     game = referee.transcript(reviewer.secret)
     return Review(game, reviewer.numbers, mistakes, findings, reviewer.faithful)
+
+
+def _swapped(rows: Sequence[Entry], variant: Variant, secret: str) -> bool:
+    """Whether several rows are right with exact and misplaced exchanged, and none is not."""
+    told = [(variant.tidy(each.guess), each.feedback) for each in rows]
+    others = [(guess, counts) for guess, counts in told if guess != secret]
+    return len(others) > 1 and all(score(secret, guess) == counts[::-1] for guess, counts in others)
 
 
 def _too_late(entry: Entry, referee: Referee) -> str:

@@ -208,3 +208,13 @@ def test_long_labels_stay_whole_at_eighty_columns(cli, play):
     assert f" vs first@{names[0]}" in text and "too close to call" in text
     paths, tables = text.split("\n\n", 1)
     assert str(runs[1].folder) in paths and max(map(len, tables.splitlines())) <= 80
+
+
+def test_the_output_ends_with_what_changed_between_runs(cli, write):
+    for name, memory in (("old", 1), ("new", 4)):
+        mine = f"{{use: forgetful, memory: {memory}, label: mine}}"
+        write("cup.yaml", f"games: 100\nsolvers: [{mine}, first]")
+        cli("run", "cup.yaml", "--out", name, "--no-report", "--workers", 1)
+    ending = cli("compare", "old", "new").stdout.partition("From run to run")[2]
+    assert "mine@new is better than mine@old" in ending
+    assert "No change in the mean of first." in ending

@@ -64,3 +64,13 @@ def test_what_cannot_be_drawn_is_explained(one_game, big, empty):
 
 def test_a_notebook_can_show_a_figure(big):
     assert big.plot.distribution()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_show_hands_the_figure_to_pyplot(sampled, monkeypatch):
+    from matplotlib import pyplot
+
+    shown, figure = [], sampled.plot.by_budget()
+    monkeypatch.setattr(pyplot, "show", lambda: shown.append(pyplot.gcf()))
+    figure.show()
+    pyplot.close("all")
+    assert shown == [figure]

@@ -46,6 +46,7 @@ EVEN = "[1] * len(variant.secrets)"
 
 # name: (source, the one check that it fails, words of the finding)
 FAULTY = {
+    "pops": (guessing("view.candidates.pop()"), "legal", "list(view.candidates)"),
     "no_hook": (plugin(FIRST, hook=""), "registers", "no hook returns It"),
     "unmarked": (plugin(FIRST, hook=HOOK.replace("@hookimpl", "")), "registers", "@hookimpl"),
     "misspelt": (
@@ -250,3 +251,9 @@ def test_module_that_serves_a_plugin_is_no_plugin(findings):
 
 def test_hang_shows_where_the_plugin_was(findings):
     assert "hangs.py" in findings["hangs"]["legal"].evidence
+
+
+def test_solver_that_ignores_the_feedback_gets_a_tip(write):
+    file = write("stuck.py", guessing("view.variant.guesses[0]").replace("NAME", "stuck"))
+    *_, report = examine(file, check_limits(10, 60), variants=["gentle"])
+    assert (report.findings[-1].check, report.findings[-1].status) == ("wins", "tip")

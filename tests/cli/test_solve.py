@@ -90,3 +90,19 @@ def test_equilibrium_prints_the_value_and_the_mix(cli):
     assert figures["mix"][0] == {"example": "1111", "secrets": 6, "share": 0}
     printed = " ".join(cli("equilibrium", "--variant", "mastermind").stdout.split())
     assert "4.341085" in printed and "1123 720 55.81%" in printed
+
+
+def test_a_finished_search_of_one_opening_says_so(cli):
+    printed = cli("solve", "--opening", "ABCD").stdout
+    assert "1446 over 360" in printed and "No strategy with this opening does better" in printed
+    assert "this opening" not in cli("solve", "--opening", "ABCD", "--width", 1).stdout
+
+
+@pytest.mark.parametrize("command", ["solve", "equilibrium"])
+def test_a_board_beyond_proof_gets_a_warning_first(command):
+    arguments = [sys.executable, "-m", "harness", command, "--symbols", "A-L"]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert "11,880 codes, an exact search is unlikely" in process.stderr.readline()
+        finally:
+            process.kill()

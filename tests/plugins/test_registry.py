@@ -82,9 +82,10 @@ def test_a_broken_installed_plugin_is_a_warning_unless_it_is_needed(write, insta
     ("old", "new", "words"),
     [
         ("harness_solvers", "harness_solver", 'Did you mean "harness_solvers"'),
-        ("[Middle]", "[Middle()]", "subclasses of Solver"),
+        ("[Middle]", "[Middle()]", "subclasses of Solver.*Return the class itself"),
+        ("Middle(Solver)", "Middle", r"Write: class Middle\(Solver\)"),
         ('name = "middle"', "pass", "has no name"),
-        ("def guess", "def gess", "must define guess"),
+        ("def guess", "def gess", 'must define guess. Is "gess" misspelt'),
         ("deterministic = True", "1 / 0", "line 8: ZeroDivisionError"),
     ],
 )
@@ -190,3 +191,13 @@ def test_a_neighbour_can_be_imported_in_the_middle_of_a_game(write, plugin):
     )
     run = harness.run({"plugins": "in/mine.py", "games": 1, "solvers": "mine"}, report=False)
     assert run.turns.guess[0] == "FEDC"
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("evasive", "That is a codemaker"), ("zzz", "--plugin"), ("mine", "--plugin")],
+)
+def test_an_unknown_solver_gets_the_likely_cause(write, name, words):
+    write("mine.py", MIDDLE)
+    with pytest.raises(HarnessError, match=words):
+        Registry().find("solver", name)

@@ -239,3 +239,29 @@ def test_assist_takes_a_fix_even_after_a_win_that_cannot_be(piped):
     assert "No code fits" in said
     game = saved().game(0)
     assert (game.outcome, game.secret, game.replacements) == ("won", "ABCD", 1)
+
+
+def test_assist_takes_back_mistyped_rows_and_fixes(piped):
+    rows = ["undo", "ABCD 2 1", "BCEA 0 2", "undo", "BCEF 0 2", "fix 1 1 1", "undo", "FACD 4 0"]
+    assert "nothing to take back" in piped("assist --out run", *rows)
+    game = saved().game(0)
+    assert [turn.guess for turn in game.turns] == ["ABCD", "BCEF", "FACD"]
+    assert (game.secret, game.replacements) == ("FACD", 0)
+
+
+def test_assist_logs_that_a_win_contradicts_the_rows(piped):
+    piped("assist --out run", "ABCE 3 0", "ABCE 4 0")
+    assert "no code fits" in saved().game(0).detail
+
+
+@pytest.mark.parametrize(("codemaker", "even"), [("random", True), ("human", False)])
+def test_a_persons_games_have_an_optimum_only_at_even_odds(piped, codemaker, even):
+    piped(f"play --out run --codemaker {codemaker}", *["ABCD"] * 8)
+    assert saved().ranking["optimal"].fillna(0).item() == (1446 / 360 if even else 0)
+
+
+def test_nobody_is_asked_for_a_secret_that_no_row_depends_on(piped, plugin):
+    plugin("bad.py", "class Bad(Solver):\n name = 'bad'\n def guess(self, view): 1 / 0\n")
+    said = piped("play --role codemaker --solver bad --plugin bad.py --no-save", status=1)
+    assert "ZeroDivisionError" in said
+    assert "What was your secret" not in said

@@ -162,3 +162,28 @@ def test_a_last_guess_that_is_not_yet_scored_is_left_out_and_said():
 def test_what_is_ambiguous_is_named(text, cause):
     with pytest.raises(HarnessError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("rest", "outcome", "guesses"),
+    [("2,FACD,,", "won", 2), ("Secret,FACD,,", "unfinished", 1), ("2,FACD,4,0\n,FACD,,", "won", 2)],
+)
+def test_the_secret_with_no_counts_wins_unless_it_is_a_footer(piped, write, rest, outcome, guesses):
+    write("sheet.csv", f"Row,{HEAD}1,ABCD,2,1\n{rest}")
+    piped("review sheet.csv --secret facd --out run")
+    game = harness.load("run").game(0)
+    assert (game.outcome, game.guesses) == (outcome, guesses)
+
+
+@pytest.mark.parametrize(("cell", "notes"), [("123.0", 1), ("123.00", 1), ("1234.0", 0)])
+def test_a_zero_restored_to_a_decimal_is_noted(cell, notes):
+    assert len(read(f"{HEAD}{cell},0,1\n4567,0,3\n").notes) == notes
+
+
+def test_the_secret_tells_which_preset_is_meant(reviewed):
+    assert "variant digits" in reviewed("1234,1,0 1356,0,0", "--secret 7894")
+
+
+def test_exchanged_counts_are_pointed_out(reviewed):
+    assert "change places" in reviewed("ABCD,1,2 BCEF,2,0", "--secret FACD", status=1)
+    assert "change places" not in reviewed("ABCD,1,2 BCEF,0,2", "--secret FACD", status=1)

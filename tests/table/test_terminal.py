@@ -63,7 +63,7 @@ def test_swap_keeps_the_score(terminal):
 def test_host_types_the_secret_unseen(terminal):
     screen = terminal("play --host --out run")
     screen.answer("will not show.: ", "ffee")
-    screen.expect("cannot be the secret")
+    screen.expect("cannot be the secret: the game is 4 of ABCDEF")  # no symbol of it is named
     screen.answer("will not show.: ", "face")
     screen.answer("Guess 1: ", "abcd")
     screen.expect("Guess 2: ")

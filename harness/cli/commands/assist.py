@@ -36,6 +36,8 @@ def command(
             with suppress(Leaving):
                 be_assisted(referee, Coach(variant, scope))
         finally:
+            if referee.candidates is not None and not referee.candidates:
+                referee.stop(referee.outcome, "no code fits all its rows, so some are wrong")
             game = referee.transcript(found_secret(referee))
             keep("host", label, game)
         explain(game.verdict(), "bold")

@@ -85,7 +85,7 @@ def _show(report: "Report") -> None:
             ]
             for each in report.figures
         )
-        show_table(["solver", "codemaker", "mean guesses", "won", "worst"], rows, (0, 1))
+        show_table(["solver", "codemaker", "mean guesses", "won", "longest win"], rows, (0, 1))
         say()
 
 

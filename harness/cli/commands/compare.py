@@ -55,9 +55,9 @@ def command(
 def _show(comparison: "Comparison", optima: "dict[Contest, float]") -> None:
     from harness.analysis.comparison import chief_pairs, pair_texts, ranking_text
     from harness.analysis.contests import run_names
-    from harness.analysis.findings import contest_finding
+    from harness.analysis.findings import changes, contest_finding
 
-    tested = False
+    tested, unsettled, between = False, False, list[str]()
     if len(comparison.stores) > 1:
         for name, store in zip(run_names(comparison.stores), comparison.stores, strict=True):
             say(f"@{name} is the run in {store.folder}", "dim")
@@ -65,6 +65,11 @@ def _show(comparison: "Comparison", optima: "dict[Contest, float]") -> None:
     for contest in comparison.contests:
         pairs, optimum = comparison.pairs(contest), optima.get(contest)
         tested |= any(pair.method != "exact" for pair in pairs)
+        unsettled |= any(
+            each.games_to_settle for pair in pairs for each in (pair.guesses, pair.wins)
+        )
+        if changed := changes(pairs):
+            between += [f"{contest.title}:", *(f"  {line}" for line in changed)]
         _show_table(ranking_text(contest, optimum), "bold underline")
         if comparison.baseline is None:
             explain(f"{contest_finding(contest, pairs, optimum)}\n")
@@ -79,11 +84,15 @@ def _show(comparison: "Comparison", optima: "dict[Contest, float]") -> None:
     notes = "A game that is not won counts as its guess limit + 1."
     if tested:
         notes += (
-            " Verdicts allow for the number of pairs (Holm), so a gap whose own interval just "
-            'misses 0 can still be too close to call. "needs" is about how many games for each '
-            "solver would settle it, if the gap is as measured."
+            " Verdicts allow for the number of pairs (Holm), so a gap whose own interval misses 0 "
+            "can still be too close to call."
         )
+    if unsettled:
+        notes += ' "needs" is about how many games each would settle a gap of the measured size.'
     explain(notes, "dim")
+    if between:
+        explain("\nFrom run to run", "bold underline")
+        explain("\n".join(between))
 
 
 def _width(table: "TextTable") -> int:

@@ -3,10 +3,11 @@
 import json
 
 from harness.cli.options import Json, with_variant
-from harness.cli.searching import status_line
+from harness.cli.searching import status_line, warn_if_beyond_proof
 from harness.cli.terminal import PERFECT_PLAY, explain, say, show_table
 from harness.game.variant import Variant
 from harness.search.optimal.passes import Watch
+from harness.search.optimal.solving import out_of_reach
 from harness.search.optimal.value import find_equilibrium
 
 PANEL = PERFECT_PLAY
@@ -15,6 +16,8 @@ PANEL = PERFECT_PLAY
 @with_variant
 def command(variant: Variant, as_json: Json = False) -> None:
     """Find the mean guesses when both sides play perfectly, and the codemaker's odds."""
+    if not out_of_reach(variant):
+        warn_if_beyond_proof(variant, "This needs many, and has no answer until they all do.")
     rounds: list[float] = []
     with status_line() as show:
 

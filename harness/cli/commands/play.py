@@ -12,6 +12,7 @@ from harness.cli.saving import NoSave, Out, keeping
 from harness.cli.sitting import Sitting, heading
 from harness.cli.terminal import FAULTED, TABLE, explain
 from harness.game.errors import HarnessError
+from harness.game.strategy import odds_of
 from harness.game.variant import Variant
 from harness.plugins.in_process import T, engaged
 from harness.plugins.spec import CodemakerSpec, Scope, SolverSpec, read_label
@@ -91,7 +92,8 @@ def command(
         rivals = {each.label: each for each in (engage(SolverSpec, each) for each in rival or ())}
         if label in (*rivals, maker.label, breaker.label):
             raise HarnessError(f'--name: a strategy in this game is called "{label}". Use another.')
-        keep = stack.enter_context(keeping("play", variant, out, no_save))
+        even = maker.label if guessing and not host and _has_even_odds(maker, variant) else None
+        keep = stack.enter_context(keeping("play", variant, out, no_save, even))
         drawn = random.SystemRandom().randrange(10**6) if seed is None else seed
         sitting = Sitting(variant, label, drawn, keep, Coach(variant, scope), [*rivals.values()])
         announce(variant)
@@ -112,3 +114,11 @@ def command(
             explain(f"To give a friend the same secrets, add --seed {drawn}", "dim")
     if sitting.faulted:
         raise typer.Exit(FAULTED)
+
+
+def _has_even_odds(maker: CodemakerSpec, variant: Variant) -> bool:
+    """If so, `compare` can put the optimum beside the saved games."""
+    with suppress(Exception):  # a faulty codemaker voids its game, which says why
+        odds = odds_of(maker.create(variant), variant) if variant.listable else None
+        return odds is not None and bool(odds.min() == odds.max())
+    return False

@@ -20,6 +20,8 @@ def command(
 ) -> None:
     """Write a run's report: one page of findings, charts and games."""
     loaded = load(run)
+    if out is not None and out.suffix.lower() == ".pdf":
+        raise HarnessError(f"{out}: the report is HTML. Write a .html file, and print that to PDF.")
     if out is not None and out.exists():
         raise HarnessError(f"{out}: this exists already. Remove it, or choose another name.")
     warn_if_partial(loaded._store)

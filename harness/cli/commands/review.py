@@ -49,9 +49,9 @@ def command(
     source = context.get_parameter_source("variant")
     unnamed = source is not None and source.name == "DEFAULT" and variant == PRESETS[0]
     try:
-        sheet = read_sheet(grid, variant, place)
+        sheet = read_sheet(grid, variant, place, secret)
     except NoGuesses:
-        if not unnamed or not (found := _by_preset(grid, place)):
+        if not unnamed or not (found := _by_preset(grid, place, secret)):
             raise
         variant, sheet = found
         tell(f"The guesses fit the variant {variant.name}; --variant names another.", "yellow")
@@ -81,14 +81,15 @@ def _bytes_of(file: str) -> bytes:
         return opened.read(MAX_BYTES + 1)
 
 
-def _by_preset(grid: Grid, place: str) -> tuple[Variant, FilledSheet] | None:
-    """The one preset in which every guess is legal."""
+def _by_preset(grid: Grid, place: str, secret: str | None) -> tuple[Variant, FilledSheet] | None:
+    """The one preset in which every guess is legal; if there are several, the secret too."""
     fitting = {}
     for preset in PRESETS:
         with suppress(NoGuesses):
-            sheet = read_sheet(grid, preset, place)
+            sheet = read_sheet(grid, preset, place, secret)
             if all(is_guess(preset, entry.guess) for entry in sheet.entries):
                 fitting[preset] = sheet
+    fitting = {each: fitting[each] for each in fitting if is_guess(each, secret or "")} or fitting
     if len(fitting) > 1:
         options = listed((f"--variant {each.name}" for each in fitting), "or")
         raise HarnessError(f"{place}: these guesses fit more than one game. Add {options}.")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from harness.cli.options import Json, spec_of, with_variant
-from harness.cli.searching import describe, status_line
+from harness.cli.searching import describe, status_line, warn_if_beyond_proof
 from harness.cli.terminal import INTERRUPTED, PERFECT_PLAY, explain, say, show_table, tell
 from harness.game.board import Array
 from harness.game.errors import HarnessError
@@ -59,6 +59,8 @@ def command(
     watch, solution = Watch(seconds, keep_on_interrupt=True), None
     if solver is None:
         question = Question(variant, odds, objective or "mean", width, opening)  # type: ignore[arg-type]
+        if seconds is None and width is None:
+            warn_if_beyond_proof(variant, "Ctrl-C, --seconds or --width gives a good tree.")
         with status_line() as show:
             watch.report = lambda progress: show(describe(progress))
             solution = question.answer(watch, cache)
@@ -75,6 +77,8 @@ def command(
         print(json.dumps(figures, indent=2))
     else:
         _show(variant, figures, solution, weighted=odds is not None)
+        if solution and not solution.proven and opening and width is None and not watch.is_over():
+            say("No strategy with this opening does better.", "green")
     if out is not None:
         tree.save(out)
         tell(f"Saved the tree in {out}")

@@ -12,7 +12,7 @@ import numpy as np
 from harness.game.board import Array
 from harness.game.variant import Variant
 from harness.search.layout import blocks_of, classes_of
-from harness.search.native import load
+from harness.search.native import load, notices
 from harness.search.optimal.work import (
     EVERY_GUESS,
     FILLED,
@@ -49,7 +49,7 @@ class Watch:
     seconds: float | None = None
     report: Callable[[Progress], None] | None = None
     keep_on_interrupt: bool = False
-    """Take Ctrl-C as the end of the time, if there is a tree to show."""
+    """Take Ctrl-C as the end of the time. A second one stops even the first pass."""
     interrupted: bool = False
     _started: float | None = None
 
@@ -141,9 +141,11 @@ class Search:
                     if wait([running], 0.05).not_done and watch.report:
                         watch.report(self._progress())
                 except KeyboardInterrupt:
-                    if watch.interrupted or not (watch.keep_on_interrupt and self._has_fallback):
+                    if watch.interrupted or not watch.keep_on_interrupt:
                         raise
                     watch.interrupted = True
+                    if not self._has_fallback:
+                        notices.info("Finishing the first tree. Ctrl-C again stops without one.")
         except BaseException:
             state[STOP] = 1
             raise

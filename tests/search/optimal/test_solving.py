@@ -216,6 +216,17 @@ def test_out_of_time_gives_a_whole_tree_and_a_true_bound(seconds):
     assert 4 < found.lower_bound <= 26274 / 5040 <= found.mean_guesses < 5.3
 
 
+def test_an_interrupt_in_the_first_pass_still_gives_a_tree():
+    def interrupt(progress):
+        if not watch.interrupted:
+            assert progress.best is None
+            raise KeyboardInterrupt
+
+    watch = Watch(report=interrupt, keep_on_interrupt=True)
+    solution = Question(repeating(5, 7)).answer(watch, cache=False)
+    assert watch.interrupted and solution.always_wins and not solution.proven
+
+
 def test_interrupt_passes_through_the_library():
     def interrupt(progress):
         raise KeyboardInterrupt
