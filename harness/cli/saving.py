@@ -16,8 +16,12 @@ from harness.game.transcript import Transcript
 from harness.game.variant import Variant
 from harness.table.logbook import Logbook
 
-Keep = Callable[[str, str, Transcript], None]
-"""Takes the labels of a game's codemaker and solver, and the game."""
+Keep = Callable[[str, str, Callable[[], Transcript]], None]
+"""Takes the labels of a game's codemaker and solver, and a way to read the game at the end.
+
+Call it before play. A closed terminal fails a read and then sends a signal, which would cut short
+any saving that began only on the way out.
+"""
 
 Out = Annotated[
     Path | None,
@@ -25,7 +29,7 @@ Out = Annotated[
 ]
 NoSave = Annotated[bool, typer.Option("--no-save", help="Save nothing.")]
 
-_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_ENDINGS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 @contextmanager
@@ -52,11 +56,19 @@ def keeping(
         logbook = Logbook(name, variant, out, even)
     except HarnessError as error:
         raise HarnessError(f"{error} --out DIR chooses where games are saved.") from None
-    try:
-        with _handling(_ENDINGS, signal.default_int_handler):
-            yield logbook.add
-    finally:
-        with _handling([signal.SIGINT, *_ENDINGS], signal.SIG_IGN):
+    games, saving = list[tuple[str, str, Callable[[], Transcript]]](), False
+
+    def interrupt(*_: object) -> None:
+        if not saving:
+            raise KeyboardInterrupt
+
+    with _handling(_ENDINGS, interrupt):
+        try:
+            yield lambda *game: games.append(game)
+        finally:
+            saving = True
+            for codemaker, solver, read in games:
+                logbook.add(codemaker, solver, read())
             folder = logbook.close()
             if folder is not None:
                 _conclude(folder)

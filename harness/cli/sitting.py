@@ -115,6 +115,7 @@ class Sitting:
         """A new game, which is kept and summed up however it ends."""
         lead, max_illegal = ("", None) if solver == self.name else (f"{solver}: ", MAX_ILLEGAL)
         game = _Game(Referee(self.variant, max_illegal))
+        self.keep(codemaker, solver, game.transcript)
         try:
             yield game
         except KeyboardInterrupt:
@@ -122,7 +123,6 @@ class Sitting:
             raise
         finally:
             transcript = game.transcript()
-            self.keep(codemaker, solver, transcript)
             faulted = transcript.outcome in FAULTS
             self.faulted |= faulted
             explain(lead + transcript.verdict(), "red" if faulted else "bold")

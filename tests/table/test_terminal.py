@@ -1,6 +1,9 @@
 """Each mode, played through a pseudo-terminal."""
 
 import re
+import time
+
+import pytest
 
 import harness
 from harness.store.verify import problems_in
@@ -101,10 +104,12 @@ def test_ctrl_c_saves_the_game(terminal):
     assert (game.outcome, game.guesses) == ("unfinished", 1)
 
 
-def test_closing_the_window_saves_the_game(terminal):
+@pytest.mark.parametrize("pause", [0, 0.001, 0.2])  # the failed read and the signal race
+def test_closing_the_window_saves_the_game(terminal, pause):
     screen = terminal("play --seed 1 --out run")
     screen.answer("Guess 1: ", "abcd")
     screen.expect("Guess 2: ")
+    time.sleep(pause)
     screen.close()
     screen.process.wait(60)
     assert saved().game(0).guesses == 1

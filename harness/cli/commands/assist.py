@@ -10,6 +10,7 @@ from harness.cli.roles import be_assisted
 from harness.cli.saving import NoSave, Out, keeping
 from harness.cli.terminal import TABLE, explain
 from harness.game.referee import Referee
+from harness.game.transcript import Transcript
 from harness.game.variant import Variant
 from harness.plugins.spec import Scope, read_label
 from harness.table.coach import Coach
@@ -31,13 +32,15 @@ def command(
     """Get help with a game that you are playing elsewhere."""
     label, referee = read_label(name), Referee(variant, max_illegal=None)
     with keeping("assist", variant, out, no_save) as keep:
+        keep("host", label, lambda: _copy_of(referee))
         announce(variant)
-        try:
-            with suppress(Leaving):
-                be_assisted(referee, Coach(variant, scope))
-        finally:
-            if referee.candidates is not None and not referee.candidates:
-                referee.stop(referee.outcome, "no code fits all its rows, so some are wrong")
-            game = referee.transcript(found_secret(referee))
-            keep("host", label, game)
-        explain(game.verdict(), "bold")
+        with suppress(Leaving):
+            be_assisted(referee, Coach(variant, scope))
+        explain(_copy_of(referee).verdict(), "bold")
+
+
+def _copy_of(referee: Referee) -> Transcript:
+    game = referee.transcript(found_secret(referee))
+    if referee.candidates is not None and not referee.candidates:
+        game.detail = "no code fits all its rows, so some are wrong"
+    return game

@@ -58,7 +58,7 @@ def command(
     checked = review(sheet.entries, variant, read_secret_option(variant, secret))
     with keeping("review", variant, out, no_save=out is None) as keep:
         if checked.faithful:
-            keep("host", label, checked.game)
+            keep("host", label, lambda: checked.game)
         announce(variant)
         for note in sheet.notes:
             explain(note, "yellow")
