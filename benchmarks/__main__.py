@@ -72,7 +72,7 @@ def _verdict(case: Case, ours: Measurement, other: Measurement) -> str:
 def main() -> None:
     arguments = _arguments()
     commands = dict(arguments.peer)
-    known = {name: Measurement(float(seconds), nan, nan) for name, seconds in arguments.recorded}
+    recorded = {name: Measurement(float(seconds), nan, nan) for name, seconds in arguments.recorded}
     for folder in ("harness", "strategies"):
         compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
     CASES[0].ours.run()  # fills numba's cache
@@ -84,6 +84,8 @@ def main() -> None:
             jobs.append(case.other)
         elif case.other.name in commands:
             jobs.append(replace(case.other, command=commands[case.other.name]))
+        # A job that two cases share is run for each: a machine's speed drifts between them.
+        known = dict(recorded)
         jobs = [job for job in jobs if job.name not in known]
         rounds = [[job.run() for job in jobs] for _ in range(arguments.repeat)]
         for job, runs in zip(jobs, zip(*rounds, strict=True), strict=True):
