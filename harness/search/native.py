@@ -7,8 +7,8 @@ or all the reading of numba's cache.
 
 import logging
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -20,6 +20,8 @@ from harness.disk import cache_folder
 from harness.game.clock import clock
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_TRIED_NUMBAS = {(0, 68)}
 
 notices = logging.getLogger("harness.notice")
 """Records of this logger are meant for the person who is waiting."""
@@ -72,9 +74,33 @@ def load_if_compiled(name: str) -> ModuleType | None:
         raise _WouldCompile
 
     _pause_clock_while_compiling()
-    with suppress(_WouldCompile), event.install_listener("numba:compile", _listener(refuse)):
+    refusing = event.install_listener("numba:compile", _listener(refuse))
+    with suppress(_WouldCompile), refusing, _without_the_compiler():
         return import_module(f"{__package__}.{name}")
     return None
+
+
+@contextmanager
+def _without_the_compiler() -> Iterator[None]:
+    """Spare numba importing all its compiler's libraries just to read its cache.
+
+    That is most of the time of a load, and cached kernels need only the memory runtime. This rests
+    on numba's internals, so any release on which it is untried takes the ordinary way.
+    """
+    import numba
+
+    if numba.version_info.short not in _TRIED_NUMBAS:
+        yield
+        return
+    from numba.core.registry import cpu_target
+    from numba.core.runtime import rtsys
+
+    context = cpu_target.target_context
+    context.refresh = lambda: rtsys.initialize(context)
+    try:
+        yield
+    finally:
+        del context.refresh
 
 
 def watch_plugin_kernels() -> None:
