@@ -14,7 +14,6 @@ from harness.plugins.registry import Offer
 from harness.plugins.spec import Scope
 from harness.plugins.values import convert
 
-_HOOKS = [name for name in vars(hooks) if name.startswith("harness_")]
 _ENTRY_KEYS = ("use", "label", "sweep", "variants", "from")
 
 
@@ -29,10 +28,10 @@ def check_registers(module: ModuleType, offers: Sequence[Offer]) -> Finding:
     for name, value in own.items():
         if name in marked or isinstance(value, type):
             continue
-        if name in _HOOKS:
+        if name in hooks.NAMES:
             remedy = f'Write @hookimpl on the line above "def {name}", and import it from harness.'
             return Finding("registers", "fail", f"{name} is not marked as a hook.", remedy)
-        if not offers and name.startswith("harness") and (hint := did_you_mean(name, _HOOKS)):
+        if not offers and name.startswith("harness") and (hint := did_you_mean(name, hooks.NAMES)):
             remedy = "Rename it, and write @hookimpl on the line above."
             return Finding("registers", "fail", f'there is no hook "{name}".{hint}', remedy)
     offered = [offer.value for offer in offers]

@@ -131,7 +131,7 @@ def _named(target: Any, registry: Registry, kind: str | None) -> list[Subject]:
     if not isinstance(use, str):
         raise HarnessError("check a file, a folder, a name, {use: NAME, ...} or a strategy class.")
     offers = [each for each in registry.offers if each.kind in ([kind] if kind else SPECS)]
-    found = [each for each in offers if fold(use) in (fold(each.name), fold(each.qualified))]
+    found = [each for each in offers if each.is_named(use)]
     if entry is not None and found:  # its parameters are for one kind: a solver, if there is one
         first = min(found, key=lambda offer: offer.kind != "solver")
         return [Subject.of(registry.find(first.kind, use), entry)]

@@ -54,6 +54,6 @@ def add_figures(report: Report, bench: Bench, spec: Spec[Any], variant: Variant)
 
 def _figures(matchup: Matchup, games: Collection[Transcript]) -> Figures:
     won = [game.guesses for game in games if game.outcome == "won"]
-    mean = fmean(game.guesses + (game.outcome != "won") for game in games)
+    mean = fmean(game.cost for game in games)
     labels = matchup.record.solver, matchup.record.codemaker
     return Figures(*labels, len(games), len(won) / len(games), mean, max(won, default=None))

@@ -89,12 +89,12 @@ class Play(Probe):
         opened.codemaker.sample()
         start = opened.record.first + self.pass_number * opened.record.secrets
         games, traceback, before = dict[int, Transcript](), "", _global_generators()
-        deadline = perf_counter() - clock.paused_seconds + self.seconds
+        deadline = clock.working_time() + self.seconds
         for number in self.numbers:
             secret = self.secrets[number] if self.secrets else None
             games[number], fault = opened.play(start + number, secret, self.as_tree)
             traceback = fault.casualty.traceback if fault else ""
-            late = perf_counter() - clock.paused_seconds > deadline
+            late = clock.working_time() > deadline
             if _is_spoilt(games[number]) or (late and len(games) > 1):
                 break
         drew = getattr(opened.solver.guard, "drew", False)

@@ -76,10 +76,6 @@ def _fix(referee: Referee, text: str) -> None:
     _grant(granted)
 
 
-def _stuck(referee: Referee) -> bool:
-    return referee.candidates is not None and not referee.candidates
-
-
 def be_codemaker(referee: Referee, solver: Solver, rng: random.Random) -> str | None:
     """The person scores the solver's guesses, and at the end tells the secret, which is returned.
 
@@ -126,7 +122,7 @@ def _next_guess(
 def _score_a_row(referee: Referee, solver: Solver, rng: random.Random) -> bool:
     """Get a row scored or corrected. False if it is time for the secret instead."""
     legal = None
-    if _stuck(referee):
+    if referee.stuck:
         explain(contradiction(referee.variant, referee.history), "yellow")
         prompt = 'Type "fix ROW EXACT MISPLACED", or "reveal": '
     elif legal := _next_guess(referee, solver, rng):
@@ -155,8 +151,8 @@ def be_assisted(referee: Referee, coach: Coach) -> None:
     variant = referee.variant
     explain(how := COPYING.format(variant.secrets[0]))
     say()
-    while referee.outcome != "won" or _stuck(referee):
-        open_ = referee.outcome == "unfinished" and not _stuck(referee)
+    while referee.outcome != "won" or referee.stuck:
+        open_ = referee.outcome == "unfinished" and not referee.stuck
         prompt = f"Row {len(referee.history) + 1}: " if open_ else "Type fix, undo or quit: "
         command, text = reply_to(prompt, variant, ("fix", "undo", "hint", "help"))
         try:
@@ -193,7 +189,7 @@ def _copy_row(referee: Referee, line: str) -> None:
 
 def _advise(referee: Referee, coach: Coach) -> None:
     candidates = referee.candidates
-    if _stuck(referee):
+    if referee.stuck:
         explain(contradiction(referee.variant, referee.history), "yellow")
         return
     if referee.outcome == "won":

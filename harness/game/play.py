@@ -61,7 +61,7 @@ class MiscountedSecret:
         over = referee.outcome != "unfinished"
         for number, feedback in referee.miscounted(self._secret).items():
             due = len(referee.history) - number >= self._miscount.found_after
-            if over or due or (referee.candidates is not None and not referee.candidates):
+            if over or due or referee.stuck:
                 referee.correct(number, feedback)
 
     def reveal(self, referee: Referee) -> str | None:

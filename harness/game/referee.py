@@ -52,6 +52,11 @@ class Referee:
         """How many rows relied on feedback that was later corrected."""
         return len(self._replaced)
 
+    @property
+    def stuck(self) -> bool:
+        """No code fits all the rows. On a board too big to list, that is never known."""
+        return self.candidates is not None and not self.candidates
+
     def view(self, rng: random.Random) -> View:
         """What the solver may know now."""
         return View(

@@ -111,17 +111,21 @@ def import_file(source: SourceFile) -> tuple[ModuleType, list[SourceFile]]:
         sys.path.remove(str(folder))
     for name in sorted(set(sys.modules) - before - {source.module}):
         file = Path(vars(sys.modules[name]).get("__file__") or "")
-        home = folder.joinpath(*name.split("."))
-        if file in (home.with_suffix(".py"), home / "__init__.py"):
+        if file in _files_of(name, folder):
             _neighbours[name] = SourceFile(name, file, file.read_bytes(), False)
     return module, [each for each in _neighbours.values() if each.path.is_relative_to(folder)]
+
+
+def _files_of(module: str, folder: Path) -> tuple[Path, Path]:
+    """Where a folder would keep a module: as a file, or as a package."""
+    home = folder.joinpath(*module.split("."))
+    return home.with_suffix(".py"), home / "__init__.py"
 
 
 def _refuse_namesakes(folder: Path) -> None:
     """A process has one module of each name, so two folders cannot each bring their own."""
     for name, loaded in _neighbours.items():
-        home = folder.joinpath(*name.split("."))
-        for own in (home.with_suffix(".py"), home / "__init__.py"):
+        for own in _files_of(name, folder):
             if own.is_file() and own.read_bytes() != loaded.text:
                 raise HarnessError(
                     f'{own} and {loaded.path} would both be the module "{name}". Rename one.'

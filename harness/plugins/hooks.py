@@ -32,3 +32,6 @@ def harness_variants() -> Iterable[Variant] | None:
 @hookspec
 def harness_run_finished(run: Any) -> None:
     """Called with the `Run`, in the process that started it, once its files are written."""
+
+
+NAMES = [name for name in list(globals()) if name.startswith("harness_")]

@@ -49,6 +49,10 @@ class Offer:
     def qualified(self) -> str:
         return f"{self.source}:{self.name}"
 
+    def is_named(self, name: str) -> bool:
+        """Whether this is its bare or its qualified name, in any spelling."""
+        return fold(name) in (fold(self.name), fold(self.qualified))
+
     @property
     def summary(self) -> str:
         """One line that says what it is."""
@@ -122,7 +126,7 @@ class Registry:
     ) -> None:
         if self._manager.is_registered(plugin):
             return
-        known, keep = [name for name in vars(hooks) if name.startswith("harness_")], False
+        known, keep = hooks.NAMES, False
         try:
             self._manager.register(plugin, f"{source} {id(plugin)}")
             for name in dir(plugin):
@@ -159,7 +163,7 @@ class Registry:
     def find(self, kind: Kind, name: str) -> Offer:
         """The one offer with this bare or qualified name."""
         offers = self.of_kind(kind)
-        found = [each for each in offers if fold(name) in (fold(each.name), fold(each.qualified))]
+        found = [each for each in offers if each.is_named(name)]
         found = [each for each in found if not each.guest] or found
         if len({id(each.value) for each in found}) == 1:
             return found[0]

@@ -55,8 +55,8 @@ def read_sheet(grid: Grid, variant: Variant, place: str, secret: str | None = No
         here, written = f"{place}:{line.number}", _joined(line, columns)
         guess = _restored(variant, written)
         legal, blank = is_guess(variant, guess), not any(map(line.cell, counts))
-        won = legal and blank and variant.tidy(guess) == variant.tidy(secret or "")
-        if won := won and not _is_footer(line, columns, entries, variant):
+        bare_secret = legal and blank and variant.tidy(guess) == variant.tidy(secret or "")
+        if won := bare_secret and not _is_footer(line, columns, entries, variant):
             notes.append(f"Line {line.number}: {guess} has no counts, but it is the secret.")
         elif line.number not in counted:
             if legal and blank and line.number > scored[-1].number:

@@ -41,6 +41,6 @@ def command(
 
 def _copy_of(referee: Referee) -> Transcript:
     game = referee.transcript(found_secret(referee))
-    if referee.candidates is not None and not referee.candidates:
+    if referee.stuck:
         game.detail = "no code fits all its rows, so some are wrong"
     return game
