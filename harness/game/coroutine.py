@@ -65,12 +65,6 @@ class Coroutine:
         reply = running.switch(value)
         return self._result() if reply is _ENDED else reply
 
-    def throw(self, error: type[BaseException]) -> object:
-        running = self._greenlet
-        running.parent = getcurrent()
-        reply = running.throw(error)
-        return self._result() if reply is _ENDED else reply
-
     def _result(self) -> object:
         self.ended = True
         if len(idle := _thread.idle) < _MOST_IDLE:

@@ -53,6 +53,8 @@ class Game:
                 raise GameOver
         feedback = hand_over(guess)
         if feedback is None:
+            if self._over:  # raised here, as greenlet's own `throw` takes a tenth of a quick game
+                raise GameOver
             raise HarnessError(f"the guess {guess!r} is illegal: {self._view.rejected}")
         return feedback
 
@@ -155,7 +157,7 @@ class Loop:
             return
         self._game._over, tracing = True, sys.gettrace()
         try:  # noqa: SIM105, as `suppress` would slow every game
-            running.throw(GameOver)
+            running.send(None)
         except GameOver:
             pass
         if self._game._swallowed:
