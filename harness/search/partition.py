@@ -8,7 +8,7 @@ from harness.game.board import Array, Codes
 from harness.game.variant import Variant
 from harness.search import table
 from harness.search.kernels.layout import LANES, blocks_of, classes_of, scratch
-from harness.search.kernels.loading import kernels_for, load
+from harness.search.kernels.loading import expect_work, kernels_for, load
 
 _COUNTING = 3  # to count or to keep a feedback takes a table this many times as long as to read it
 
@@ -63,6 +63,11 @@ def _compiled_sizes(variant: Variant, digits: Array, candidates: Array, guesses:
     room = scratch(variant.length), scratch(255), np.empty(len(classes) * LANES, np.int32)
     load("partitions").part_sizes(digits, candidates, guesses, classes, *room, out)
     return out
+
+
+def expect_to_narrow(variant: Variant, games: int) -> None:
+    """Say how many games `narrow` is going to get, so that it can take the fastest way at once."""
+    expect_work("partitions", variant.board, _COUNTING * games * len(variant.secrets))
 
 
 def narrow(

@@ -67,6 +67,12 @@ def kernels_for(name: str, board: Board, scorings: float) -> ModuleType | None:
     return sys.modules.get(f"{__package__}.{name}")
 
 
+def expect_work(name: str, board: Board, scorings: float) -> None:
+    """Load now what `kernels_for` would load in the course of so much work."""
+    if board.suits_kernels and scorings > WORTH_LOADING:
+        _load_once_if_compiled(name)
+
+
 @cache
 def load(name: str) -> ModuleType:
     """A module of kernels in this package, compiled first if need be. Raises `NoKernels`."""

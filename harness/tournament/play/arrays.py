@@ -16,7 +16,7 @@ from harness.game.strategy import AdaptiveCodemaker
 from harness.game.variant import Variant
 from harness.game.view import Batch
 from harness.plugins.global_random import marks
-from harness.search.partition import narrow
+from harness.search.partition import expect_to_narrow, narrow
 from harness.search.tree import BYTES, DecisionTree
 from harness.store.columns import Columns, Texts, coordinates
 from harness.tournament.play.guard import BATCH
@@ -112,6 +112,7 @@ def play_batch(opened: OpenMatchup, start: int, secrets: Array) -> Rows:
     variant, guard, total = opened.variant, opened.solver.guard, len(secrets)
     ask = None if opened.remote else opened.solver.method(BATCH, "guess_batch")
     streams = Streams(opened.solver_key, opened.matchup.stream_of(np.arange(start, start + total)))
+    expect_to_narrow(variant, opened.record.games)
     games, pool = np.arange(total), variant.secrets.indexes
     starts, counts = np.zeros(total, np.int64), np.full(total, len(pool))
     # Rows by games: guesses, feedback bytes and the two counts, with room for more rows.

@@ -17,6 +17,7 @@ from functools import partial
 
 from harness.game.clock import CALL_ID, SHARED_BYTES, TICK, clock
 from harness.game.printing import describe
+from harness.game.variant import kin
 from harness.game.view import on_spending
 from harness.plugins.credentials import mask_environment
 from harness.plugins.files import scratch
@@ -32,7 +33,7 @@ from harness.tournament.workers.supervisor import Receive
 
 
 def load_libraries() -> None:
-    """Import what any worker would import later."""
+    """Import and read what any worker would later."""
     import cloudpickle  # noqa: F401
     import numpy.random  # noqa: F401
     import platformdirs  # noqa: F401
@@ -46,6 +47,7 @@ def load_libraries() -> None:
 
     for name in harness.__all__:
         getattr(harness, name)
+    kin()
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ import pytest
 
 import harness
 from harness.search.kernels import loading
+from harness.search.partition import expect_to_narrow
 
 pytestmark = pytest.mark.system
 
@@ -118,3 +119,12 @@ def test_numba_disable_jit_holds_for_plugins_alone():
     for _ in ("compiled", "loaded"):
         done = python(code, NUMBA_DISABLE_JIT="1", NUMBA_CACHE_DIR="numba")
         assert done.stdout.split() == [str(7**5), "1"], done.stderr
+
+
+def test_work_that_is_sure_to_come_loads_the_kernels_at_once(monkeypatch):
+    loaded = []
+    monkeypatch.setattr(loading, "_load_once_if_compiled", loaded.append)
+    expect_to_narrow(harness.variant("letters"), 10_000)
+    assert loaded == []
+    expect_to_narrow(harness.variant("letters"), 5_000_000)
+    assert loaded == ["partitions"]
