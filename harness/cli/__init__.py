@@ -83,6 +83,7 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     sys.setswitchinterval(0.0005)  # workers must not wait for a thread that is importing
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in workers: idle ones spin on a core
     if sys.argv[1:2] in (["run"], ["resume"], ["check"]):
         from harness.tournament.workers.processes import shared_processes
 

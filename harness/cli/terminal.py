@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.cells import cell_len
@@ -15,7 +16,9 @@ from rich.text import Text
 from harness.game.printing import printable
 from harness.game.wording import quoted
 from harness.notices import notices
-from harness.store.reader import Store
+
+if TYPE_CHECKING:
+    from harness.store.reader import Store
 
 FAULTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _NO_EDGE = 10_000
@@ -83,7 +86,7 @@ def show_table(
     out.print(table, crop=False)
 
 
-def warn_if_partial(store: Store) -> None:
+def warn_if_partial(store: "Store") -> None:
     if store.manifest.status == "partial":
         tell(f"This run is partial. To finish it: harness resume {quoted(store.folder)}", "yellow")
 
