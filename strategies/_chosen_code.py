@@ -1,4 +1,4 @@
-"""Which code a language model chose: the one that it labelled, or the only one that it named."""
+"""Which code a language model chose. A reply that leaves any doubt chose none."""
 
 import json
 import re
@@ -9,28 +9,63 @@ from dataclasses import dataclass
 from harness import HarnessError, Variant
 
 _REASONING = r"think|thinking|thought|reasoning"
-_REASONING_OPENS = re.compile(rf"<(?:{_REASONING})>|\[THINK\]", re.IGNORECASE)
-_REASONING_CLOSES = re.compile(rf"</(?:{_REASONING})>|\[/THINK\]", re.IGNORECASE)
-# "Guess:" where a line or a sentence begins. "My previous guess:" and "Guess 2:" are no labels.
-_LABEL = re.compile(
-    r"(?:^|[.!?。])(?:[^\w\n(]|_){0,20}(?:(?:my|final|next|new) ){0,2}guess[*_]* ?[:\uff1a]",
-    re.IGNORECASE | re.MULTILINE,
+_REASONING_OPENS = re.compile(
+    rf"<(?:{_REASONING})>|\[THINK\]|◁think▷|<\|channel\|>analysis", re.IGNORECASE
 )
-_ANNOUNCEMENT = re.compile(r"guess[ #\d*_]*[:\uff1a]", re.IGNORECASE)
-_JSON_OPENS = re.compile(r'^ *(?:`+(?:json)? *)?(?=\{\s*")', re.MULTILINE)
-_LATEX = re.compile(r"\\(?:boxed|text\w*|math\w+)(?=\{)|\\[()\[\]]")
-_FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
+_REASONING_CLOSES = re.compile(
+    rf"</(?:{_REASONING})>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>", re.IGNORECASE
+)
+
+# Any "guess:", but not "previous guess:", nor a row as the model is told it: "Guess 1: ABCD has".
+_LABEL = re.compile(
+    r"(?<!previous )(?<!last )guess(?: #?\d+(?!\d|: \S+ has ))?[*_]* ?[:\uff1a]", re.IGNORECASE
+)
+# What stands before the label in a "Guess:" line, and in any other label that offers a guess.
+_BEFORE_GUESS_LINE = re.compile(r"(?:\d+\.)?[^\w(]*")
+_BEFORE_OFFER = re.compile(
+    r"(?:^[^\w(]*(?:(?:so|my|next) ?)*|(?:[.,;:!?。]|\bis)[^\w(]*)(?:(?:so|my|final|new),? ?)*\Z",
+    re.IGNORECASE,
+)
+_BEFORE_OTHER_CHOICE = re.compile(
+    r"\n|(?<!previous guess)[:\uff1a]|(?:guess|answer) is\b", re.IGNORECASE
+)
+_REACH = 300
+"""Characters read on each side of a label, as a model in a loop can write one endless line."""
+_JSON_OPENS = re.compile(r'(?:`json *)?(?=\{\s*")')
+
+_MARKUP = re.compile(
+    r"\\(?:boxed|text\w*|math\w+)(?=\{)|\\[()\[\]]|</?(?:answer|b|code|strong)>|^ *```\w* *$",
+    re.MULTILINE,
+)
 _DECORATION = "*_`'\"“”‘’«»$[]{}<>"  # noqa: RUF001
 _GAPS = " {1,3}", " ?, ?", " ?[-–] ?"
 _AND = re.compile(",? and ", re.IGNORECASE)
-_ALTERNATIVE = re.compile(r"\W*(?:or\b|/)", re.IGNORECASE)
+
+# What may follow a guess on its line.
+_ASIDE = re.compile(r"\([^()]*\)|,? (?:because|since|unlike)\b[^.;]*", re.IGNORECASE)
+_REMARK_OPENS = re.compile(r" *[.,;:!] | +[-–] | *[—。]")
+_SECOND_THOUGHT = re.compile(r"\W*(?:/|(?:or|and|but|wait|no wait)\b|no[.,!])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Choice:
     text: str | None
-    """What the model gave as its guess, for the referee to judge. None if it gave none."""
+    """What the model gave as its guess, for the referee to judge. None if that is not clear."""
     labelled: bool
+
+
+@dataclass(frozen=True)
+class _Label:
+    """A place where a reply says "guess:"."""
+
+    is_guess_line: bool
+    """It has the form that the prompt asks for."""
+    is_offer: bool
+    """As "Guess:" and "So my final guess:" are, and "A poor guess:" is not."""
+    text: str
+    """The rest of its line, or the next line if it stands alone."""
+    end: int
+    """Where `text` ends in the reply."""
 
 
 def without_reasoning(reply: str) -> str:
@@ -43,49 +78,97 @@ def chosen_code(
     answer: str, variant: Variant, played: Collection[str] = (), finished: bool = True
 ) -> Choice:
     """The guess in a reply without its reasoning. `played` are the guesses of earlier rows."""
-    codes = _Codes(variant)
-    given, prose = _split_off_json(answer)
-    if labels := list(_LABEL.finditer(prose)):
-        line, _, below = codes.plain(prose[labels[-1].end() :]).partition("\n")
-        if line.strip():
-            return Choice(codes.at_start_of(line), labelled=True)
-        # Under a label that stands alone, a sentence that begins with a code is no guess.
-        return Choice(codes.whole(below.strip().partition("\n")[0]), labelled=True)
-    if len(given) == 1:
-        return Choice(codes.at_start_of(codes.plain(given.pop())), labelled=True)
-    code = codes.only_one_in(answer, played)
-    if code != codes.only_one_in(_ANNOUNCEMENT.split(answer)[-1], played):
-        code = None  # in "After ABCD, guess 2: ACD" the only code is not the guess
-    if not finished and code != variant.tidy(codes.plain(answer)):
-        code = None  # the reply was still on its way to a choice
-    return Choice(code, labelled=False)
+    codes = _Codes(variant, played)
+    answer = _with_json_as_labels(answer)
+    text = codes.plain(answer).strip()
+    labels = _labels_in(text)
+    labelled = any(each.is_offer for each in labels)
+    if not finished:  # its last word on the guess may have been still to come
+        label = _LABEL.match(text)
+        return Choice(codes.whole(text[label.end() :] if label else text), labelled)
+
+    last_line = max((at for at, each in enumerate(labels) if each.is_guess_line), default=0)
+    guess = _guess_among(labels[last_line:], answer, text, codes)
+    return Choice(guess or None, labelled)
 
 
-def _split_off_json(answer: str) -> tuple[set[str], str]:
-    """The `guess` of each JSON object that begins a line, and the text around those objects."""
-    guesses, around, end = set[str](), "", 0
+def _guess_among(labels: list[_Label], answer: str, text: str, codes: "_Codes") -> str | None:
+    """The first guess on offer, or else the reply's only code, if nothing later disagrees."""
+    offers = [each for each in labels if each.is_offer and not _recalls_a_row(each, text, codes)]
+    if offers:
+        offer = offers[0]
+        guess: str | None = codes.given_in(offer.text) or offer.text
+        labels = labels[labels.index(offer) + 1 :]
+        if _other_choices(offer, text[offer.end :], codes) - {guess}:
+            return None
+    else:
+        guess = codes.only_one_in(answer)
+    if guess and any(codes.contradicts(line, guess) for line in {each.text for each in labels}):
+        return None
+    return guess
+
+
+def _labels_in(text: str) -> list[_Label]:
+    labels = []
+    for label in _LABEL.finditer(text):
+        before = text[max(label.start() - _REACH, 0) : label.start()].rpartition("\n")[2]
+        is_numbered = any(map(str.isdigit, label[0]))
+        is_guess_line = not is_numbered and bool(_BEFORE_GUESS_LINE.fullmatch(before))
+        is_plan = re.search(r"\bif\b[^.!?]*\Z", before, re.IGNORECASE)
+        is_offer = is_guess_line or bool(
+            _BEFORE_OFFER.search(before) and not is_numbered and not is_plan
+        )
+        after = text[label.end() :].lstrip()
+        line = after[:_REACH].partition("\n")[0]
+        end = len(text) - len(after) + len(line)
+        labels.append(_Label(is_guess_line, is_offer, line.strip(), end))
+    return labels
+
+
+def _recalls_a_row(label: _Label, text: str, codes: "_Codes") -> bool:
+    """Whether it gives a code that has been played, other than as the reply's last word."""
+    is_last_word = label.end == len(text) and codes.whole(label.text)
+    return codes.begins_with_played(label.text) and not is_last_word
+
+
+def _other_choices(label: _Label, rest: str, codes: "_Codes") -> set[str]:
+    """The codes that the rest of a reply may have chosen in place of the label's.
+
+    A plain "Guess:" line is doubted only for one that is set apart, as in "Final answer: BCDE".
+    """
+    if label.is_guess_line and codes.whole(label.text):
+        return codes.new_and_set_apart_in(rest)
+    return codes.new_and_set_apart_in(rest) | codes.new_in(rest)
+
+
+def _with_json_as_labels(answer: str) -> str:
+    """Each JSON object that has a `guess` becomes "My guess: ...", without its other values."""
+    rewritten, end = "", 0
     for opening in _JSON_OPENS.finditer(answer):
         if opening.start() < end:
             continue
         with suppress(ValueError, RecursionError):
             found, stop = json.JSONDecoder(strict=False).raw_decode(answer, opening.end())
-            given = {_as_text(value) for key, value in found.items() if key.lower() == "guess"}
-            around += answer[end : opening.end() if given else stop]
-            guesses, end = guesses | given, stop
-    return guesses, around + answer[end:]
+            given = [_as_text(value) for key, value in found.items() if key.lower() == "guess"]
+            if given:
+                rewritten += f"{answer[end : opening.start()]}; My guess: {' or '.join(given)}"
+            else:
+                rewritten += answer[end:stop]
+            end = stop
+    return rewritten + answer[end:]
 
 
 def _as_text(value: object) -> str:
     if isinstance(value, list):
-        return ", ".join(map(str, value))
-    return "" if value is None else str(value)
+        value = ", ".join(map(str, value))
+    return "(nothing)" if value in (None, "") else " ".join(str(value).split())
 
 
 class _Codes:
     """Finds a variant's codes in prose, written tight (`ABCD`) or spelt out (`A, B, C and D`)."""
 
-    def __init__(self, variant: Variant) -> None:
-        self._variant = variant
+    def __init__(self, variant: Variant, played: Collection[str]) -> None:
+        self._variant, self._played = variant, set(played)
         symbol = f"[{re.escape(variant.symbols)}]"
         names = sorted(variant.names, key=len, reverse=True) if variant.named else []
         symbol_or_name = "(?:{})".format("|".join([*map(re.escape, names), symbol]))
@@ -93,15 +176,18 @@ class _Codes:
         start, end = rf"(?<![A-Za-z0-9])(?<!{symbol})", rf"(?![A-Za-z0-9]|{symbol})"
         one = f"{symbol_or_name}{end}"
         last = rf"(?:,? and {one})?"
-        self._spelt = [rf"{start}{one}(?:{gap}{one})+{last}" for gap in _GAPS]
-        self._tight = rf"{start}{symbol}{{{variant.length}}}{end}"
+        spelt = [rf"{start}{one}(?:{gap}{one})+{last}" for gap in _GAPS]
+        tight = rf"{start}{symbol}{{{variant.length}}}{end}"
         if variant.length == 1:
-            self._tight = f"{start}{one}"
+            tight = f"{start}{one}"
+        self._patterns = [re.compile(each, re.IGNORECASE) for each in (tight, *spelt)]
 
     def plain(self, text: str) -> str:
         """Without the marks of Markdown, LaTeX and lists, unless they are symbols."""
-        marks = (each for each in _DECORATION if each not in "".join(self._variant.names))
-        return _LATEX.sub("", _FENCE.sub("", text)).translate(dict.fromkeys(map(ord, marks)))
+        marks = [each for each in _DECORATION if each not in "".join(self._variant.names)]
+        if ">" in marks:
+            text = text.replace("->", "→")  # or it would be left as a dash
+        return _MARKUP.sub("", text).translate(dict.fromkeys(map(ord, marks)))
 
     def whole(self, line: str) -> str | None:
         """The legal guess that a line spells, if that is all that it holds."""
@@ -109,56 +195,100 @@ class _Codes:
             return self._variant.read_guess(_AND.sub(" ", line.strip().rstrip(".!")))
         return None
 
-    def at_start_of(self, line: str) -> str | None:
-        """The code with which a line begins, without any remark on it. Else the line as it is."""
-        line = line.strip()
+    def begins_with_played(self, line: str) -> bool:
+        return (self.whole(line) or self._read(self._split(line)[0])) in self._played
+
+    def given_in(self, line: str) -> str | None:
+        """The code with which a line begins, if no more than a remark on it follows."""
         if code := self.whole(line):
             return code
-        text = line.removeprefix("(")
-        matches = (re.match(each, text, re.IGNORECASE) for each in (self._tight, *self._spelt))
-        written = max((each[0] for each in matches if each), key=len, default="")
-        remark = text[len(written) :]
-        # In "maybe CRANE", the first word is prose, although it is in the list.
-        is_prose = self._variant.words and written != written.upper() and re.match(r" \w", remark)
-        if not written or is_prose or self._offers_another(remark, self._read(written)):
-            return line or None
-        return self._read(written)
+        written, rest = self._split(line)
+        return self._read(written) if written and self._is_remark(rest, written) else None
 
-    def _offers_another(self, remark: str, code: str) -> bool:
-        """As after the first code of `ABCD or BCDE`, and of `ABCD, BCDE`."""
-        is_list = re.fullmatch(rf"(?:[^\w(]+{self._tight})+\.?", remark)
-        others = set(re.findall(self._tight, remark)) - {code}
-        return bool(_ALTERNATIVE.match(remark) or (is_list and others))
+    def contradicts(self, line: str, guess: str) -> bool:
+        """Whether what follows a label is another guess, or an attempt at one."""
+        if code := self.given_in(line):
+            return code != guess
+        if self.new_in(line) - {guess}:
+            return True
+        written = self._split(line)[0]
+        if written:
+            return self._read(written) not in {guess, *self._played}
+        return bool(re.match(r"[A-Z0-9]{2}|\S+$", line))
 
-    def only_one_in(self, answer: str, played: Collection[str]) -> str | None:
+    def new_in(self, text: str) -> set[str]:
+        """The legal guesses in a text that have not been played, and cannot be mere words."""
+        written = (each[0] for each in self._written_in(text) if not self._is_word(each[0]))
+        return {code for each in written if (code := self.whole(each))} - self._played
+
+    def new_and_set_apart_in(self, text: str) -> set[str]:
+        """The legal guesses, not yet played, that are given on a line or after a colon."""
+        given = (self.given_in(each.strip()) for each in _BEFORE_OTHER_CHOICE.split(text))
+        return {code for code in given if code and self.whole(code)} - self._played
+
+    def only_one_in(self, answer: str) -> str | None:
         """The code that a reply names, if it names no other.
 
-        "face" and "think" can be codes, so one in lower case is chosen only if it is set apart.
+        "face" and "think" can be codes. Such a word casts doubt, and is chosen only if set apart.
         """
-        text, clear, possible = self.plain(answer), set[str](), set[str]()
-        for written in self._written_in(text):
-            code = self._read(written)
+        text, clear, doubtful = self.plain(answer).strip(), set[str](), set[str]()
+        matches = self._written_in(text)
+        words = filter(self._is_word, {each[0] for each in matches})
+        in_prose = {word for word in words if not self._is_set_apart(word, answer)}
+        for match in matches:
+            written, code = match[0], self._read(match[0])
             if self._variant.words and written in self._variant.feedbacks:
                 continue
-            is_word = written.isalpha() and written != code
-            if not is_word or self._is_set_apart(written, answer):
+            if written in in_prose:
+                if not self._variant.words or code in self._variant.guesses:
+                    doubtful.add(code)
+            elif self._is_part_of_more(match):
+                doubtful.add(code)
+            else:
                 clear.add(code)
-            elif not self._variant.words or code in self._variant.guesses:
-                possible.add(code)
         if len(clear) != 1:
             return None
-        # Most sentences hold some word of a list. It casts doubt only on a code already played.
-        if possible - clear and (not self._variant.words or clear <= set(played)):
-            return None
-        return clear.pop()
+        code = clear.pop()
+        if self.whole(text.rpartition("\n")[2]) == code:
+            # Most sentences hold some word of a list, so those above the code do not count.
+            return code if self._variant.words or doubtful <= {code} else None
+        return code if doubtful <= {code} and code not in self._played else None
 
-    def _written_in(self, text: str) -> set[str]:
-        found = set(re.findall(self._tight, text, re.IGNORECASE))
-        for pattern in self._spelt:
-            for written in re.findall(pattern, text, re.IGNORECASE):
-                if len(self._read(written)) == self._variant.length:
-                    found.add(written)
-        return found
+    def _split(self, line: str) -> tuple[str, str]:
+        """The symbols with which a line begins, and the rest of it."""
+        line = line.removeprefix("(")
+        matches = (each.match(line) for each in self._patterns)
+        written = max((each[0] for each in matches if each), key=len, default="")
+        return written, line[len(written) :].removeprefix(")")
+
+    def _is_remark(self, rest: str, written: str) -> bool:
+        """Whether the rest of a line leaves the code before it standing as the guess."""
+        if _SECOND_THOUGHT.match(rest):
+            return False
+        rest, code = _ASIDE.sub("", rest), self._read(written)
+        if not any(each.isalnum() or each in self._variant.symbols for each in rest.rstrip(".! ")):
+            return True
+        if not (opening := _REMARK_OPENS.match(rest)):
+            return False  # the code begins a sentence: "FEDC would contradict row 1"
+        mark, remark = opening[0].strip(), rest[opening.end() :]
+        if self._is_word(written) and mark not in "-–—":
+            return False  # "Right, crane it is"
+        if mark in written or (mark == "," and not self._is_tight(written)):
+            return False  # the list goes on: "A, B, C, D, G"
+        if len(remark.split()) == 1 and mark not in ".!。":
+            return self.whole(remark) == code  # one word may be one more symbol: "ABCD, E"
+        return self.new_in(remark) <= {code}
+
+    def _written_in(self, text: str) -> list[re.Match[str]]:
+        matches = (match for each in self._patterns for match in each.finditer(text))
+        return [each for each in matches if len(self._read(each[0])) == self._variant.length]
+
+    def _is_part_of_more(self, match: re.Match[str]) -> bool:
+        """As in `ABCD-E`, `G A B C D` and `red, green, blue, yellow and pink`."""
+        before, after = match.string[: match.start()][-3:], match.string[match.end() :]
+        if self._is_tight(match[0]):
+            return bool(re.match(r"[-.,]\w|,? \w\W*\Z", after, re.ASCII))
+        return bool(re.search(r"(?:\b\w |\w[-,] ?)\Z", before) or re.match(r"[-, ]+\w", after))
 
     def _is_set_apart(self, word: str, answer: str) -> bool:
         """In quotes or emphasis, on a line of its own, or, if it is no listed word, at the end."""
@@ -167,6 +297,12 @@ class _Codes:
         if not self._variant.words:
             places.append(rf"\b{word}\W*\Z")
         return any(re.search(each, answer) for each in places)
+
+    def _is_tight(self, written: str) -> bool:
+        return bool(self._patterns[0].fullmatch(written))
+
+    def _is_word(self, written: str) -> bool:
+        return written.isalpha() and written != self._read(written)
 
     def _read(self, written: str) -> str:
         return self._variant.tidy(_AND.sub(" ", written))

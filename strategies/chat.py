@@ -18,7 +18,7 @@ Let us play a code-breaking game. I have a secret code. Find it in as few guesse
 
 You may reason first. End each reply with one line of the form "Guess: CODE".\
 """
-_FORM = 'End your reply with one line of the form "Guess: CODE".'
+_FORM = 'End your reply with one line of the form "Guess: CODE", with nothing after the code.'
 
 
 class Chat(Solver):
@@ -45,6 +45,7 @@ class Chat(Solver):
         self.told: tuple[Row, ...] = ()
         self.code: str | None = None
         """What the last reply gave as its guess."""
+        self.was_cut = False
         self.last_size = 0, 0
         """The words of the last request, and the tokens that the server counted in it."""
 
@@ -87,6 +88,7 @@ class Chat(Solver):
             masked = self.endpoint.without_key(answer)
             choice = chosen_code(masked, view.variant, played, reply.finished)
         self.code, self.told, self.last_size = choice.text, view.history, size
+        self.was_cut = not reply.finished
         view.spend(
             cut_replies=int(reply.finish_reason == "length"),
             unlabelled_replies=int(not choice.labelled),
@@ -106,7 +108,8 @@ class Chat(Solver):
         if view.rejected and self.code:
             lines.append(f"{self.code[:80]} is illegal: {view.rejected}. {_FORM}")
         elif view.rejected:
-            lines.append(f"That is illegal: your reply has no code marked as the guess. {_FORM}")
+            why = "was cut off" if self.was_cut else "has no code that is clearly its one guess"
+            lines.append(f"That is illegal: your reply {why}. {_FORM}")
         return "\n".join([*lines, f"Guesses left: {view.guesses_left}. What is your guess?"])
 
 

@@ -69,6 +69,13 @@ def test_the_note_tells_of_a_truncated_reply_and_holds_its_reasoning(server):
     assert illegal.note.endswith("its limit of tokens]\n[reasoning]\nFEDC?")
 
 
+def test_the_model_is_told_that_its_reply_was_cut_off(server):
+    server.script = in_turn(completion("Guess: FEDC is", "length"), completion("ABCD"))
+    play_game(server.entry(), "ABCD")
+    told = server.requests[-1]["messages"][-1]["content"]
+    assert "was cut off" in told and '"Guess: CODE"' in told
+
+
 def test_a_closing_sentence_changes_no_game(server):
     def chatty(request):
         earlier = request["messages"][-2]["content"].partition("Guess: **")[2][:7]

@@ -16,6 +16,7 @@ VARIANTS = {
     "signs": Variant("*0^]", 4),
 }
 ILLEGAL = None
+AFTER_ABCD = [("ABCD", 2, 1)]
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,6 @@ def played():
         ("Guess: ACDE (last guess: ABCD)", "ACDE"),
         ("Guess: ACDE\nGuess 1: ABCD has 1 exact and 2 misplaced.", "ACDE"),
         ("Guess: ABCD\nNo, wait.\nGuess: FEDC", "FEDC"),
-        ("Guess: ABCD\nFeedback: 1 exact\n\n### Next guess: FEDC", "FEDC"),
         ("ABCD was close. Guess: BCDE", "BCDE"),
         ("ABCD was close.\n**Guess:** bcde.", "BCDE"),
         ("ABCD was close.\n__Final Guess__: `B C D E` - a fade of it", "BCDE"),
@@ -74,6 +74,91 @@ def test_the_last_guess_line_decides(played, reply, code):
 @pytest.mark.parametrize(
     ("reply", "code"),
     [
+        ("Guess: ABDE. Let me know!", "ABDE"),
+        ("Guess: ABDE, which keeps three of ABCD", "ABDE"),
+        ("Guess: ABDE (leaves ACDE and BCDE)", "ABDE"),
+        ("Guess:\nABDE (not ABCD)", "ABDE"),
+        ("Guess: FEDC would contradict row 1", ILLEGAL),
+        ("Guess: FEDC -> 0 exact, so it is out", ILLEGAL),
+        ("Guess: FEDC - that is out, so ABDE", ILLEGAL),
+        ("Guess: FEDC (which is out), so ABDE", ILLEGAL),
+        ("Guess: FEDC... no wait, ABDE", ILLEGAL),
+        ("Guess: FEDC. No, that is out.", ILLEGAL),
+        ("Guess: face it, ABDE", ILLEGAL),
+        ("Guess: F, E, D, C, G", ILLEGAL),
+        ("Guess: F - E - D - C - G - H", ILLEGAL),
+        ("Guess: F E D C G", ILLEGAL),
+        ("Guess: FEDC A", ILLEGAL),
+        ("Guess: FEDC-A", ILLEGAL),
+        ("Guess: FEDC, A", ILLEGAL),
+        ("I try F, E, D, C, G", ILLEGAL),
+        ("I try G F E D C", ILLEGAL),
+        ("I try FEDC-A", ILLEGAL),
+    ],
+)
+def test_only_a_remark_may_follow_the_code(played, reply, code):
+    assert played(reply, rows=AFTER_ABCD) == code
+
+
+@pytest.mark.parametrize(
+    ("reply", "code"),
+    [
+        ("Guess: ABCD -> 2 exact, 1 misplaced\nSo my final guess: ABDE", "ABDE"),
+        ("Guess: ABCD -> 2 exact, 1 misplaced\n**Final Answer:** Guess: ABDE", "ABDE"),
+        ("Guess: ABCD\nFeedback: 1 exact\n\n### Next guess: FEDC", "FEDC"),
+        ("Guess: ABDE\nMy guess: ABCD was poor, so this should help.", "ABDE"),
+        ("ABCD is out.\n$$\\boxed{\\text{Guess: ABDE}}$$", "ABDE"),
+        ("After ABCD the answer is \\boxed{\\text{Guess: ABDE}}", "ABDE"),
+        ("After ABCD it is clear, <b>Guess:</b> ABDE", "ABDE"),
+        ("Guess: ABCD -> 2 exact, 1 misplaced\nSo I go on with ABD.", ILLEGAL),
+        ("Guess: FEDC\nGuess: ABCD was wrong, so ACDE", ILLEGAL),
+        ("Guess: ABCD was wrong, so ACDE", ILLEGAL),
+        ("ABCD had two. I now try ACD.", ILLEGAL),
+        ("I will not repeat ABCD.", ILLEGAL),
+        ("FEDC is out.\nGuess: ABCD", "ABCD"),
+        ('{"guess": "ABCD", "reason": "to be sure"}', "ABCD"),
+        ("ABCD", "ABCD"),
+    ],
+)
+def test_an_earlier_row_is_played_again_only_as_the_last_word(played, reply, code):
+    assert played(reply, rows=AFTER_ABCD) == code
+
+
+@pytest.mark.parametrize(
+    ("reply", "code"),
+    [
+        ("Guess: ABDE\nIf that is wrong, I will go on. Next guess: FEDC.", ILLEGAL),
+        ("Guess: ABDE\nNext guess: FEDC", ILLEGAL),
+        ("Guess: FEDC\nNo. Revised guess: ABDE", ILLEGAL),
+        ("Guess: FEDC\nNo. Revised guess: ABD", ILLEGAL),
+        ("Guess: FEDC\nNo. My final guess: ABCD\nGood luck!", ILLEGAL),
+        ("Guess: FEDC\nGuess 2: ABDE", ILLEGAL),
+        ("Guess: FEDC\nFinal answer: ABDE", ILLEGAL),
+        ("Guess: FEDC\nNo, my final guess is ABDE.", ILLEGAL),
+        ("Guess: FEDC\n\\boxed{ABDE}", ILLEGAL),
+        ('Guess: FEDC\n{"guess": "ABDE"}', ILLEGAL),
+        ("Guess: FEDC - out by row 1\nSo I play ABDE.", ILLEGAL),
+        ("I play ABDE. If that fails, my guess: FEDC", ILLEGAL),
+        ("I play ABDE. Next guess: FEDC", ILLEGAL),
+        ("Guess: ABDE\nFinal answer: Guess: ABDE", "ABDE"),
+        ("Guess: ABDE\nMy guess: this will give two exact.", "ABDE"),
+        ("Guess: ABDE\nThat tells ACDE from BCDE.", "ABDE"),
+    ],
+)
+def test_a_reply_that_goes_on_to_give_another_code_is_illegal(played, reply, code):
+    assert played(reply, rows=AFTER_ABCD) == code
+
+
+@pytest.mark.parametrize(
+    ("reply", "code"),
+    [
+        ('Here is my move: {"guess": "ABDE", "reason": "differs from ABCD"}', "ABDE"),
+        ('I choose {"guess": "ABDE", "reason": "differs from ABCD"}.', "ABDE"),
+        ('[{"guess": "ABDE", "reason": "differs from ABCD"}]', "ABDE"),
+        ('Answer: {"reason":"ABCD is out","guess":"ACD"}', ILLEGAL),
+        ('{"reason":"ABCD is out","guess":"ACD"', ILLEGAL),
+        ('{"move":{"guess":"ACD"},"prev":"ABCD"}', ILLEGAL),
+        ('{"guess": "ABDE"}\n{"guess": "FEDC"}', ILLEGAL),
         ('{"guess": "ACDE", "reason": "differs from ABCD"}', "ACDE"),
         ('{"guess": "ACDE", "reason": "It was poor. Guess: ABCD had one"}', "ACDE"),
         ('After ABCD:\n```json\n{\n  "Guess": ["F", "E", "D", "C"]\n}\n```', "FEDC"),
@@ -126,7 +211,12 @@ def test_without_a_label_only_a_single_code_is_played(played, reply, code):
         (completion([{"type": "reasoning", "text": "Guess: FEDC"}]), ILLEGAL),
         (completion([{"type": "thinking"}, {"type": "text", "text": "BCDE"}]), "BCDE"),
         (completion("FEDC is ruled out, since", "length"), ILLEGAL),
-        (completion("Guess: BCDE\nIt differs from FEDC in", "length"), "BCDE"),
+        (completion("Guess: BCDE\nIt differs from FEDC in", "length"), ILLEGAL),
+        (completion("Hm.\nGuess: FEDC would contradict row 1. Instead I", "length"), ILLEGAL),
+        (completion("Let me test some.\nGuess: FEDC", "length"), ILLEGAL),
+        (completion("Guess: BCDE", "length"), "BCDE"),
+        (completion("◁think▷Guess: FEDC◁/think▷BCDE"), "BCDE"),
+        (completion("<|channel|>analysis<|message|>Hm. Guess: FEDC"), ILLEGAL),
         (completion("BCDE", "length"), "BCDE"),
     ],
 )
@@ -144,6 +234,12 @@ def test_reasoning_is_never_read_for_a_guess(played, reply, code):
         ("colours", "RRGG gave one, so red, green, blue, and yellow", ILLEGAL),
         ("colours", "RGBY, that is red, green, blue, yellow", "red green blue yellow"),
         ("colours", "Guess: red, green, blue, yellow: RGBY", "red green blue yellow"),
+        ("colours", "Guess: red, green, blue, yellow, and pink", ILLEGAL),
+        ("colours", "Guess: red green blue yellow, light pink", ILLEGAL),
+        ("colours", "red, green, blue, yellow, and pink", ILLEGAL),
+        ("colours", "pink, red, green, blue, yellow", ILLEGAL),
+        ("numbers", "Guess: 1 2 3 4 13", ILLEGAL),
+        ("digits", "Guess: 1234.5", ILLEGAL),
         ("shades", "Not red. Try Green, light blue, red, white!", "green, light blue, red, white"),
         ("numbers", "After 1 2 3 4:\nGuess: [1, 10, 3, 12].", "1 10 3 12"),
         ("numbers", '{"guess": [1, 10, 12, 3]}', "1 10 12 3"),
@@ -155,8 +251,17 @@ def test_reasoning_is_never_read_for_a_guess(played, reply, code):
         ("words", "Guess: crane\nLet me know the marks!", "CRANE"),
         ("words", "Guess: crane (unlike SLATE)", "CRANE"),
         ("words", "Guess: maybe CRANE", ILLEGAL),
-        ("words", "After BBYGG I think about CRANE, which could give GGGGG", "CRANE"),
-        ("words", "I think about **crane** these days", "CRANE"),
+        ("words", "After BBYGG I think about CRANE, which could give GGGGG", ILLEGAL),
+        ("words", "BBYGG, so I try CRANE and hope for GGGGG", "CRANE"),
+        ("words", "I try **crane** now", "CRANE"),
+        ("words", "CRANE gave one green. I will try slate.", ILLEGAL),
+        ("words", "I pick slate over CRANE", ILLEGAL),
+        ("words", "Guess: Right, CRANE it is", ILLEGAL),
+        ("words", "Guess: Right, crane it is", ILLEGAL),
+        ("words", "Guess: crane because it has vowels", "CRANE"),
+        ("words", 'Guess: "crane" - common letters', "CRANE"),
+        ("words", "Guess: crane\nBetter guess: slate is good", ILLEGAL),
+        ("words", "I think about **crane** these days", ILLEGAL),
         ("words", "Think about these.\nCrane", "CRANE"),
         ("words", "SLATE gave BBYGG, so CRANE", ILLEGAL),
         ("words", "I would rather think about these.", ILLEGAL),
