@@ -18,6 +18,8 @@ class Cause(Enum):
     NO_SYSTEM_ROLE = auto()
     TOO_LONG = auto()
     FILTERED = auto()
+    UNEXPLAINED = auto()
+    """A bad request, which may be due to the settings or to this one conversation."""
 
 
 _BY_CODE = {
@@ -120,11 +122,14 @@ def read_failure(status: int, body: str) -> Failure:
         status = error["code"]  # OpenRouter sends 200 before it has asked the model
     if status == 403 and metadata.keys() & {"reasons", "flagged_input"}:  # OpenRouter's moderation
         return Failure(Cause.FILTERED, message)
+    if status == 500 and "exceeds the available context size" in message:  # llama.cpp
+        return Failure(Cause.TOO_LONG, message)
     if cause := _by_status(status):
         return Failure(cause, message)
     text = f"{message} {metadata.get('raw', '')}"  # OpenRouter passes a provider's error on there
     causes = (cause for words, cause in _BY_TEXT.items() if re.search(words, text, re.IGNORECASE))
-    return Failure(next(causes, Cause.WRONG_SETTINGS), message)
+    otherwise = Cause.UNEXPLAINED if status in (400, 422) else Cause.WRONG_SETTINGS
+    return Failure(next(causes, otherwise), message)
 
 
 def _by_status(status: int) -> Cause | None:

@@ -18,6 +18,7 @@ _REFUSAL_SECONDS = 1.0
 _OF_ONE_CONVERSATION = {
     Cause.TOO_LONG: "the conversation has filled the model's context",
     Cause.FILTERED: "the server's content filter refused the conversation",
+    Cause.UNEXPLAINED: "the server refuses this conversation, though it answers another",
 }
 
 
@@ -54,7 +55,7 @@ class Service:
             await self._let_one_go_first()
             if self._refusal:
                 raise Unavailable(self._refusal, inf)
-            return await self._in_a_form_it_takes(messages, spend, self._options | more)
+            return await self._reply_or_cause(messages, spend, self._options | more)
         except asyncio.CancelledError:
             late = "did not answer within limits.move_seconds. A slow model needs more"
             error: Exception = Unavailable(f"{self._endpoint.url} {late}")
@@ -92,6 +93,32 @@ class Service:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_REFUSAL_SECONDS):
                     await self._answered.wait()
+
+    async def _reply_or_cause(
+        self, messages: Messages, spend: Callable[..., None], options: dict[str, Any]
+    ) -> Reply:
+        """An unexplained refusal is blamed on a conversation only if a harmless one is answered.
+
+        That one has two turns, since some settings fail from every game's second request on. It has
+        the same options, since a limit of one token can hide a fault in them, or be refused itself.
+        """
+        try:
+            return await self._in_a_form_it_takes(messages, spend, options)
+        except _Failed as failed:
+            if failed.cause is not Cause.UNEXPLAINED:
+                raise
+            if len(messages) == 2:
+                raise _Failed(Cause.WRONG_SETTINGS, failed.why) from None
+        rules, opening = messages[:2]
+        harmless = [rules, opening, {"role": "assistant", "content": "I am ready."}, opening]
+        try:
+            await self._in_a_form_it_takes(harmless, spend, options)
+        except _Failed as failed:
+            if failed.cause in _OF_ONE_CONVERSATION:
+                raise _Failed(Cause.WRONG_SETTINGS, failed.why) from None
+            raise
+        # The fault may have been one that passed in the meantime.
+        return await self._in_a_form_it_takes(messages, spend, options)
 
     async def _in_a_form_it_takes(
         self, messages: Messages, spend: Callable[..., None], options: dict[str, Any]

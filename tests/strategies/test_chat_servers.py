@@ -14,6 +14,7 @@ TOO_LONG = {
     "OpenAI": refusal(400, "Your input is too large.", code="context_length_exceeded"),
     "vLLM": (400, {"object": "error", "message": "The maximum context length is 8 tokens."}, {}),
     "llama.cpp": refusal(400, code=400, type="exceed_context_size_error"),
+    "llama.cpp, as 500": refusal(500, "the request exceeds the available context size"),
     "Gemini": (400, [{"error": {"code": 400, "message": GEMINI}}], {}),
     "OpenRouter": refusal(400, "Provider returned error", code=400, metadata={"raw": GEMINI}),
 }
@@ -21,6 +22,12 @@ FILTERED = {
     "Azure": refusal(400, "The response was filtered.", code="content_filter"),
     "moderation": refusal(403, code=403, metadata=MODERATED),
     "late moderation": refusal(200, code=403, metadata=MODERATED),
+}
+UNEXPLAINED = {
+    "vLLM": refusal(400, "The prompt is longer than the maximum model length of 8.", code=400),
+    "TGI": (422, {"error": "`inputs` tokens + `max_new_tokens` must be <= 8."}, {}),
+    "xAI": (400, {"error": "This model's maximum prompt length is 8."}, {}),
+    "DeepSeek": refusal(400, "Content Exists Risk", code="invalid_request_error"),
 }
 
 
@@ -64,7 +71,6 @@ def test_an_outage_is_unavailable_after_one_call(server, answer, wait):
     ("answer", "advice"),
     [
         (refusal(404, "No such model."), 'Check the model "large"'),
-        (refusal(400, "Unknown option."), "and options"),
         (refusal(400, "Unknown: context_size.", code="unknown_parameter"), "and options"),
         (refusal(403, "Not in your region.", code=403), "key_variable"),
         (refusal(429, code="insufficient_quota"), "credit has run out"),
@@ -87,6 +93,45 @@ def test_a_refused_conversation_is_an_error_of_its_game(server, name):
     cause = "filled the model's context" if name in TOO_LONG else "content filter refused"
     with pytest.raises(RuntimeError, match=cause):
         play_game(server.entry(), "FEDC")
+
+
+@pytest.mark.parametrize("name", UNEXPLAINED)
+def test_so_is_one_refused_for_no_known_cause_while_another_is_answered(server, name):
+    refused = UNEXPLAINED[name]
+    server.script = in_turn(completion("ABCD"), refused, completion("BCDE"), refused)
+    with pytest.raises(RuntimeError, match="refuses this conversation"):
+        play_game(server.entry(options={"max_tokens": 50}), "FEDC")
+    assert server.requests[2]["max_tokens"] == 50 and "ABCD has" not in str(server.requests[2])
+
+
+@pytest.mark.parametrize(
+    ("answer", "advice", "wait"),
+    [
+        (refusal(400, "Unknown option."), "and options", inf),
+        (TOO_LONG["OpenAI"], "and options", inf),
+        (refusal(402), "credit has run out", inf),
+        (refusal(503), "answered 503", None),
+    ],
+)
+def test_no_game_is_lost_if_a_harmless_conversation_fails_too(server, answer, advice, wait):
+    server.script = in_turn(completion("ABCD"), refusal(400, "Unknown option."), answer)
+    with pytest.raises(Unavailable, match=advice) as raised:
+        play_game(server.entry(), "FEDC")
+    assert (raised.value.retry_after, len(server.requests)) == (wait, 3)
+
+
+@pytest.mark.parametrize("most", [0, 2])
+def test_no_game_is_lost_to_a_server_that_refuses_every_game_alike(server, most):
+    server.script = lambda request: (
+        refusal(400) if len(request["messages"]) > most else play_letters(request)
+    )
+    with pytest.raises(Unavailable, match="and options"):
+        play_game(server.entry(), "FEDC")
+
+
+def test_no_game_is_lost_to_a_refusal_that_passes(server):
+    server.script = in_turn(completion("ABCD"), refusal(400), *map(completion, ["BCDE", "FEDC"]))
+    assert [row.guess for row in play_game(server.entry(), "FEDC").history] == ["ABCD", "FEDC"]
 
 
 def test_the_other_games_go_on_after_a_refused_conversation(server):
