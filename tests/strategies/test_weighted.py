@@ -52,6 +52,11 @@ def test_a_code_that_is_left_out_is_never_hidden_and_changes_are_told_once(write
         "rank,word,length,count\n1,amber,5,1500\n2,brick,5,2.5",
         "   1500 amber\n    2.5 brick",
         "amber,1000\nAmber,500\nbrick,2.5\nzebra,7",
+        "word,n,cumulative %\namber,1500,99.8\nbrick,2.5,100",
+        "word,letter count,uses\namber,5,1500\nbrick,5,2.5",
+        "word,freq_rank,Frequency (per million),documents\namber,7,1500,9\nbrick,90,2.5,2",
+        "120,amber,1500\n2300,brick,2.5",
+        "amber:1500\nbrick: 2.5",
         '{"amber": 1500, "brick": 2.5}',
         '[{"word": "amber", "p": 1500}, {"word": "brick", "p": 2.5}]',
     ],
@@ -65,6 +70,10 @@ def test_a_table_as_people_save_it_gives_the_same_odds(write, text):
     [
         "1234,2555\n0000,1000\n1111,1000",
         "1,1234,2555\n2,0000,1000\n3,1111,1000",
+        "frequency,password\n2555,1234\n1000,0\n1000,1111",
+        "count,PIN number\n2555,1234\n1000,0\n1000,1111",
+        "   2555 1234\n   1000 0000\n   1000 1111",
+        "#1\t1234\t2555\n#2\t0000\t1000\n#3\t1111\t1000",
         "count,pin\n2555,1234\n1000,0\n1000,1111",
     ],
 )
@@ -84,12 +93,28 @@ def test_codes_may_be_numbers_too(write, text):
         ("amber,12\nbrick,1,234\ncloud,3", "odds.txt:2: .* more cells"),
         ("word,a,b\namber,3,1\nbrick,4,7", '"a" and "b" could each be the odds'),
         ("word,rank\namber,1\nbrick,2", "no column holds the odds"),
+        ("word,frequency rank\namber,120\nbrick,2300", "no column holds the odds"),
+        ("word,freq_rank\namber,120\nbrick,2300", "no column holds the odds"),
+        ("word,ranking\namber,120\nbrick,2300", "no column holds the odds"),
+        ("word,Rank (COCA)\namber,120\nbrick,2300", "no column holds the odds"),
+        ("word,Platz\namber,2\nbrick,4\ncloud,1\ndrift,3", "no column holds the odds"),
+        ("word,cumulative %\namber,90\nbrick,100", "no column holds the odds"),
+        ("word,vowel count,uses\namber,2,90\nbrick,1,7", '"vowel count" and "uses" could each'),
+        ("900,amber,5\n70,brick,5", '"1" and "3" could each be the odds'),
+        ("en,es,n\namber,cloud,3\nbrick,amber,1", '"en" and "es" could each be the codes'),
+        ("amber,50%\nbrick,0.3", 'odds.txt:2: "0.3" has no "%"'),
         ("zebra,3\ntiger,1", "none of the secrets"),
     ],
 )
 def test_a_table_that_is_unclear_is_refused(write, text, message):
     with pytest.raises(HarnessError, match=message):
         odds(write, text)
+
+
+def test_a_leading_zero_tells_the_codes_from_their_counts(write):
+    assert odds(write, "2550 1234\n2210 0000", PINS) == {"1234": 2550, "0000": 2210}
+    with pytest.raises(HarnessError, match=r'could each be the codes\. Head that one "code"'):
+        odds(write, "2550 1234\n2210 1111", PINS)
 
 
 def test_a_missing_file_is_refused_before_any_game():

@@ -10,10 +10,11 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.disk import decode
+from harness.disk import encoding_of
 from harness.game.errors import RuleError
 from harness.game.printing import printable
 from harness.game.wording import counted
@@ -27,6 +28,8 @@ _SOURCE_TOKEN = re.compile(
     r"|//.*|#.*|/\*[\s\S]*?\*/|(?P<bare>[\w.]+)|(?P<mark>[\[\]{\n])"
 )
 _FLAGS = re.compile(r"([^/\d]*[^\W\d]\.?)/\S*(\s.*)?")
+_KEY = re.compile(r"""["']?(?:[^\W\d_]|[^\0-\x7f]){2,}["']? *([:=|]) *\S""")
+"""A word and the mark that parts it from its value, as in `amber:12`."""
 
 
 class Line(NamedTuple):
@@ -49,6 +52,8 @@ class Listing:
         self.is_file = isinstance(given, str | os.PathLike)
         self._place = printable(str(given), 300) if self.is_file else key
         self._changes: dict[str, list[str]] = {}
+        self.has_columns = False
+        """Set by `lines`: whether the file's own form says that it is a table."""
 
     def refuse(self, cause: str, line: int | None = None) -> RuleError:
         where = "" if line is None else f":{line}" if self.is_file else f", item {line}"
@@ -94,10 +99,26 @@ class Listing:
             raise self.refuse(f"cannot read the file: {cause}.") from None
         if len(data) > MAX_BYTES:
             raise self.refuse(f"the file has more than {MAX_BYTES // 10**6} MB.")
-        text = decode(data)
+        encoding = encoding_of(data)
+        is_unicode = data.isascii() or encoding.lower().startswith("utf")
+        if Path(self._given).suffix.lower() == ".dic" and not is_unicode:
+            encoding = self._stated_encoding()
+        text = data.decode(encoding, errors="replace")
         if "\0" in text or "\ufffd" in text:
             raise self.refuse("this is no text that can be read. Save it as plain UTF-8 text.")
         return text
+
+    def _stated_encoding(self) -> str:
+        """A Hunspell dictionary's encoding is in the `SET` line of the `.aff` file beside it."""
+        affixes = Path(self._given).expanduser().with_suffix(".aff")
+        with suppress(OSError, LookupError, UnicodeError):
+            stated = re.search(rb"(?m)^SET[ \t]+(?:microsoft-)?([\w-]+)", affixes.read_bytes())
+            if stated and "a".encode(encoding := stated[1].decode()):
+                return encoding
+        raise self.refuse(
+            f'it is not UTF-8, and no "{printable(affixes.name, 100)}" beside it states a known '
+            'encoding, such as "SET KOI8-R". Put that file there, or save this one as UTF-8.'
+        )
 
     def _several_lists(self, count: int, line: int | None = None) -> RuleError:
         cause = f"it holds {counted(count, 'list')}, or lists within a list"
@@ -108,8 +129,10 @@ class Listing:
             inner = [each for each in data.values() if isinstance(each, list | dict)]
             if len(inner) > 1:
                 raise self._several_lists(len(inner))
+            self.has_columns = not inner
             return self._of_json(inner[0] if inner else [list(pair) for pair in data.items()])
         if data and all(isinstance(each, dict) for each in data):
+            self.has_columns = True
             names = list(dict.fromkeys(name for each in data for name in each))
             data = [names, *([each.get(name) for name in names] for each in data)]
         rows = (each if isinstance(each, list) else [each] for each in data)
@@ -118,6 +141,7 @@ class Listing:
 
     def _of_source(self, text: str) -> list[Line]:
         arrays, line, inside = list[list[Line]](), 1, False
+        names = []
         for token in _SOURCE_TOKEN.finditer(text):
             if token["mark"] in ("[", "{") and inside:
                 raise self._several_lists(1, line)
@@ -128,6 +152,8 @@ class Listing:
             elif inside and (entry := token["text"] or token["bare"]):
                 entry = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), entry)
                 arrays[-1].append(Line(line, [entry.replace("\\", "").strip()]))
+                if token["bare"] and not entry[0].isdecimal():
+                    names.append(arrays[-1][-1])
             line += token[0].count("\n")
         if inside:
             raise self.refuse('the list has no "]" at its end. Is the file cut short?', line)
@@ -135,7 +161,11 @@ class Listing:
         arrays = [each for each in arrays if each and each[0].cells not in (["str"], ["int"])]
         if len(arrays) > 1:
             raise self._several_lists(len(arrays))
-        return arrays[0] if arrays else []
+        entries = arrays[0] if arrays else []
+        if name := next((each for each in names if each in entries), None):
+            cause = f"{printable(name.cells[0], 40)} has no quotes. Write each word out, in quotes."
+            raise self.refuse(cause, name.number)
+        return entries
 
     def _of_dictionary(self, lines: dict[int, str]) -> list[Line] | None:
         """Hunspell's form: the number of entries, and then lines such as `brick/SM`."""
@@ -158,6 +188,9 @@ class Listing:
         if not any(line.startswith("|") or " | " in line for line in lines.values()):
             del shares["|"]  # a bar may be a symbol
         between = max(shares, key=shares.__getitem__) if any(shares.values()) else None
+        keys = [key[1] for line in lines.values() if (key := _KEY.match(line))]
+        if 2 * len(keys) > len(lines) and len(keys) > max(shares.values()):
+            between, self.has_columns = keys[0], True
         found = []
         for at, line in lines.items():
             if between is None:

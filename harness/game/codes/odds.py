@@ -8,8 +8,9 @@ from math import isfinite
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.game.codes.columns import Entry, codes_with_numbers
 from harness.game.codes.listing import Listing
+from harness.game.codes.odds_columns import codes_with_numbers
+from harness.game.codes.table import Entry
 from harness.game.errors import IllegalCode
 from harness.game.printing import printable
 
@@ -37,7 +38,7 @@ def read_odds(
         return None
 
     listing = Listing("file", file)
-    entries = codes_with_numbers(listing, lambda cell: secret_in(cell) is not None)
+    entries = codes_with_numbers(listing, lambda cell: secret_in(cell) is not None, len(secrets[0]))
     odds, seen = np.zeros(len(secrets)), set[str]()
     for entry, number in zip(entries, _numbers(listing, entries), strict=True):
         if (secret := secret_in(entry.code)) is None:
@@ -75,6 +76,12 @@ def _numbers(listing: Listing, entries: list[Entry]) -> list[float]:
                 entry.line,
             )
         numbers.append(number)
+    bare = [e for e, n in zip(entries, numbers, strict=True) if n and "%" not in e.number]
+    if bare and any("%" in entry.number for entry in entries):
+        raise listing.refuse(
+            f'"{bare[0].number}" has no "%", and other odds have. Write them all in one way.',
+            bare[0].line,
+        )
     return numbers
 
 

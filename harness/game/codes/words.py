@@ -8,9 +8,10 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from harness.game.codes.columns import Entry, codes_in
+from harness.game.codes.columns import codes_in
 from harness.game.codes.letters import capitals, in_jamo, replacements
 from harness.game.codes.listing import Listing
+from harness.game.codes.table import Entry
 from harness.game.errors import RuleError
 from harness.game.printing import printable
 from harness.game.wording import counted
@@ -18,6 +19,7 @@ from harness.notices import notices
 
 MAX_WORDS = 65_000
 MAX_LETTERS = 255
+_WITH_NUMBER = re.compile(r"[^\W\d_]{3,}[\W_]+\d[\d.]*\W?")
 
 
 class Words(tuple[str, ...]):
@@ -113,6 +115,13 @@ def _read(
     written = codes_in(listing)
     if not written:
         raise listing.refuse("there are no words in it. Write one on each line.")
+    joined = [entry for entry in written if _WITH_NUMBER.fullmatch(entry.code)]
+    if listing.is_file and 2 * len(joined) > len(written):
+        raise listing.refuse(
+            f'"{printable(joined[0].code, 40)}" may be a word and its number. Put a comma between '
+            "the two. If it is one code, list the codes in the config itself.",
+            joined[0].line,
+        )
     text = " ".join(entry.code for entry in written)
     dotted = "\u0131" in text or (secrets is not None and "İ" in secrets.text)
     jamo = in_jamo(secrets.text if secrets else text)

@@ -47,6 +47,13 @@ def variant_of(tmp_path, data, **keys):
         "- abbey\n- cafés\n- cigar\n- rebut",
         "4\nabbey/MS\ncafés\ncigar/SM\tpo:noun\nrebut/S",
         f"words\n{CLEAN}",
+        "abbey:12\ncafés:13\ncigar:11\nrebut:10",
+        "abbey = 12\ncafés = 3\ncigar = 1\nrebut = 0.5",
+        "abbey|12\ncafés|13\ncigar|11\nrebut|10",
+        "abbey cafés\ncigar rebut",
+        "rebut, cafés,\ncigar, abbey",
+        "words,level\nabbey,basic\ncafés,basic\ncigar,basic\nrebut,tough",
+        "word,other\nabbey,house\ncafés,mouse\ncigar,night\nrebut,zebra",
     ],
 )
 def test_a_list_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
@@ -92,6 +99,62 @@ def test_any_script_is_held_in_capitals_and_in_alphabetical_order(words, held):
 def test_a_bad_list_is_refused_with_its_line(tmp_path, data, message):
     with pytest.raises(HarnessError, match=message):
         variant_of(tmp_path, data)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "guess house\nmouse night\nzebra amber",
+        "guess house cat\nmouse ox nights\nzebra amber a",
+        "house,casas\nnight,noche\nlight,luces",
+        "entry,level\nhouse,basic\nmouse,basic\nnight,tough",
+        "house,basic,nouns\nmouse,basic,nouns\nnight,tough,nouns",
+        '{"amber": "resin", "brick": "block", "cloud": "vapor"}',
+        '{"amber": "resin"}',
+        '[{"entry": "house", "level": "basic", "group": "nouns"}]',
+        "amber:resin\nbrick:block",
+    ],
+)
+def test_what_may_be_a_table_or_lines_of_words_is_refused(tmp_path, data):
+    with pytest.raises(HarnessError, match=r'not clear which column .* Head that one "word"'):
+        variant_of(tmp_path, data)
+
+
+def test_a_first_word_that_could_be_a_heading_costs_no_words(tmp_path):
+    data = "guess, amber, brick\nmouse, night, zebra\nhouse, flame, cat"
+    assert len(variant_of(tmp_path, data, length=5).secrets) == 8
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("amber-12\nbrick-13", 'list.txt:1: "amber-12" may be a word and its number'),
+        ("amber(1)\nbrick(2)", "may be a word and its number"),
+        ('const words = ["amber", OTHER];', "list.txt:1: OTHER has no quotes"),
+    ],
+)
+def test_what_only_looks_like_a_word_is_refused(tmp_path, data, message):
+    with pytest.raises(HarnessError, match=message):
+        variant_of(tmp_path, data)
+
+
+@pytest.mark.parametrize(
+    ("stated", "encoding"),
+    [("KOI8-R", "koi8-r"), ("microsoft-cp1251", "cp1251"), ("KOI8-R", "utf-8")],
+)
+def test_a_dictionary_is_in_the_encoding_that_its_affix_file_states(tmp_path, stated, encoding):
+    (file := tmp_path / "ru.dic").write_bytes("2\nкнига/A\nслово\n".encode(encoding))  # noqa: RUF001
+    (tmp_path / "ru.aff").write_text(f"# Russian\r\nSET {stated}\r\n")
+    assert Variant.of(words=file).secrets == ["КНИГА", "СЛОВО"]
+
+
+@pytest.mark.parametrize("affixes", [None, "TRY abc", "SET ISCII-DEVANAGARI", "SET hex"])
+def test_the_encoding_of_a_dictionary_is_not_guessed(tmp_path, affixes):
+    (file := tmp_path / "ru.dic").write_bytes("2\nкнига/A\nслово\n".encode("koi8-r"))  # noqa: RUF001
+    if affixes:
+        (tmp_path / "ru.aff").write_text(affixes)
+    with pytest.raises(HarnessError, match=r'no "ru\.aff" beside it states'):
+        Variant.of(words=file)
 
 
 def test_a_heading_is_no_number(tmp_path):
