@@ -68,7 +68,8 @@ def command(
         list[str] | None,
         typer.Option(
             metavar="WHAT=NAME",
-            help="A column with an unusual name, such as guess=reply; may be repeated.",
+            help="A column with an unusual name, such as guess=reply; may be repeated. "
+            "guess= and ignore= take several, with commas between.",
         ),
     ] = None,
     sheet: Sheet = None,
@@ -95,6 +96,7 @@ def command(
     from harness.features.tabletop.reading.log import read_log
     from harness.features.tabletop.reading.log_table import MAX_BYTES, find_log
     from harness.features.tabletop.reading.names import NAMES
+    from harness.features.tabletop.reading.unread import check_all_is_read
 
     def variants(label: str) -> Sequence[Variant]:
         if not is_unnamed(context, variant):
@@ -105,10 +107,11 @@ def command(
     if out is not None:
         check_unused(out)
     defaults = Defaults(variants, read_label(codemaker), read_label(name), even_odds)
-    chosen = _chosen(column or [], [*NAMES, "feedback", *variant.feedback_rule.headers])
+    chosen = _chosen(column or [], [*NAMES, "feedback", *variant.feedback_rule.headers, "ignore"])
     place = place_of(file)
     table = find_log(bytes_of(file, MAX_BYTES), variant, place, chosen, sheet)
     log = read_log(table, variant, place, without_feedback=chosen.get("feedback") == "")
+    check_all_is_read(log, variant)
     imported = ImportedRun(log, defaults)
     folder = imported.write("import" if file == "-" else Path(file).stem, out)
     lines = [f"{place}:{each.line}: {each.text}." for each in log.remarks]
@@ -132,7 +135,7 @@ def command(
 
 
 def _chosen(options: list[str], known: list[str]) -> dict[str, str]:
-    chosen = {}
+    chosen: dict[str, str] = {}
     for option in options:
         what, equals, header = option.partition("=")
         if not equals or fold(what) not in known:
@@ -140,6 +143,8 @@ def _chosen(options: list[str], known: list[str]) -> dict[str, str]:
                 f"--column {printable(option)}: write WHAT=NAME, where WHAT is "
                 f"{listed(known, 'or')}.{did_you_mean(what, known) if equals else ''}"
             )
+        if fold(what) in ("guess", "ignore") and chosen.get(fold(what)):
+            header = f"{chosen[fold(what)]},{header}"
         chosen[fold(what)] = header.strip()
     return chosen
 

@@ -12,16 +12,17 @@ from harness.features.tabletop.reading.names import (
     LISTS_OF_COUNTS,
     LISTS_OF_FEEDBACK,
     LISTS_OF_TURNS,
-    numbered,
     tier_of,
 )
 from harness.features.tabletop.reading.notation import is_none, words_of
 from harness.features.tabletop.reading.records import Record
+from harness.features.tabletop.reading.series import series_in
 from harness.features.tabletop.reading.typed import is_guess
 from harness.game.errors import HarnessError
 from harness.game.variant import Variant
 
 _LOOKED_AT = 2000
+_MARKS = "-\u2013\u2014>=/\\.:+&_·•»⇒➡➔\ufe0f"
 Fields = Callable[[Line], dict[str, Any]]
 """Gives the fields that take the place of some columns."""
 
@@ -30,16 +31,18 @@ def game_records(
     grid: Grid, variant: Variant, place: str, chosen: str | None
 ) -> Iterator[Record] | None:
     """The table's rows as records; None if each is plainly one turn. `chosen` heads the guesses."""
-    found = _by_columns(grid, chosen) or _in_one_cell(grid, variant, place, chosen)
+    found = _by_columns(grid, variant, place, chosen) or _in_one_cell(grid, variant, place, chosen)
     return _records(grid, *found, place) if found else None
 
 
 def _records(grid: Grid, taken: set[int], fields: Fields, place: str) -> Iterator[Record]:
     header, others = grid.header.cells, dict[str, int]()
+    first = list(islice(grid.lines, _LOOKED_AT))
     for at, title in enumerate(header):
+        title = title.strip() or f"column {at + 1}"
         while title in others:  # so that both are found, and the user is asked
             title += " "
-        if title.strip() and at not in taken:
+        if at not in taken and (header[at] or any(line.cell(at).strip() for line in first)):
             others[title] = at
     for line in grid.lines:
         if any(map(str.strip, line.cells[len(header) :])):
@@ -48,28 +51,16 @@ def _records(grid: Grid, taken: set[int], fields: Fields, place: str) -> Iterato
             yield line.number, {title: line.cell(at) for title, at in others.items()} | fields(line)
 
 
-def _by_columns(grid: Grid, chosen: str | None) -> tuple[set[int], Fields] | None:
+def _by_columns(
+    grid: Grid, variant: Variant, place: str, chosen: str | None
+) -> tuple[set[int], Fields] | None:
     """`guess1, guess2, ...`, perhaps with `result1, result2, ...`."""
-    series: dict[str, dict[int, int]] = {}
-    for at, title in enumerate(grid.header.cells):
-        if found := numbered(title):
-            series.setdefault(found[0].casefold(), {})[found[1]] = at
-        elif tier_of(title, "guess") == 0 if chosen is None else title.casefold() == chosen:
-            return None
-    series = {stem: columns for stem, columns in series.items() if len(columns) > 1}
-    if chosen is None:
-        tiers = {stem: tier for stem in series if (tier := tier_of(stem, "guess")) is not None}
-        stem = min(tiers, key=tiers.__getitem__, default="")
-    else:
-        stem = (numbered(chosen) or (chosen, 0))[0]
-    if stem not in series:
+    if not (beside := series_in(grid, variant, place, chosen)):
         return None
-    guesses = [at for _, at in sorted(series[stem].items())]
+    numbers = sorted(beside["guess"])
+    guesses = [beside["guess"][number] for number in numbers]
     if all(len(plain(e.cell(at))) < 2 for e in islice(grid.lines, _LOOKED_AT) for at in guesses):
         return set(guesses), lambda line: {"guess": " ".join(map(line.cell, guesses))}  # symbols
-    numbers = sorted(series[stem])
-    beside = {name: each for name, each in series.items() if each.keys() <= {*numbers}}
-    beside["guess"] = beside.pop(stem)
 
     def fields(line: Line) -> dict[str, Any]:
         turns = [
@@ -77,12 +68,13 @@ def _by_columns(grid: Grid, chosen: str | None) -> tuple[set[int], Fields] | Non
             | {"turn": turn}
             for turn, number in enumerate(numbers, 1)
         ]
-        return {"turns": [turn for turn in turns if not _is_unused(turn["guess"])]}
+        return {"turns": [turn for turn in turns if not is_unused(turn["guess"])]}
 
     return {at for each in beside.values() for at in each.values()}, fields
 
 
-def _is_unused(cell: Any) -> bool:
+def is_unused(cell: Any) -> bool:
+    """Whether a cell stands for a guess that was not needed."""
     text = plain(cell)
     return text in ("", "NA", "N/A", "n/a", "#N/A", "NaN", "NULL", "null") or (
         is_none(text) and not text.isalnum()
@@ -95,13 +87,16 @@ def _in_one_cell(
     """`flame mouse house`, perhaps with their feedback in another cell."""
 
     def guesses_in(cell: str) -> list[str]:
-        words = _items(cell, r"[\s,;|]+|->|→") if not variant.named else []
+        words = _guesses_in(variant, cell) if not variant.named else []
         alike = len(set(map(len, words))) == 1 and len(words[0]) > 2
         return words if alike and not is_guess(variant, cell) else []
 
     def holds_lists(at: int) -> bool:
-        cells = [cell for line in lines if (cell := line.cell(at).strip())]
-        return 2 * sum(len(guesses_in(cell)) > 1 for cell in cells) >= max(len(cells), 1)
+        filled = [line for line in lines if line.cell(at).strip()]
+        single = [line for line in filled if len(guesses_in(line.cell(at))) < 2]
+        # A guess that is the secret beside it may be a whole game too, and so tells nothing.
+        turns = sum(line.cells.count(line.cell(at)) == 1 for line in single)
+        return len(filled) - len(single) >= max(turns, 1)
 
     titles = dict(enumerate(grid.header.cells))
     named = [
@@ -115,7 +110,7 @@ def _in_one_cell(
 
     def turns_of(line: Line) -> list[str]:
         cell = line.cell(column)
-        return [cell] if is_guess(variant, cell) else _items(cell, r"[\s,;|]+|->|→")
+        return [cell] if is_guess(variant, cell) else _guesses_in(variant, cell)
 
     def lists_feedback(at: int) -> bool:
         long = [line for line in lines if len(turns_of(line)) > 1]
@@ -150,6 +145,17 @@ def _may_head_guesses(title: str) -> bool:
         or words == "words"
         or bool(LISTS_OF_TURNS.fullmatch(words))
     )
+
+
+def _guesses_in(variant: Variant, cell: str) -> list[str]:
+    """A mark such as a dash stands between two guesses, unless it is within one: `1-2-3-4`."""
+    marks = re.escape("".join(each for each in _MARKS if each not in variant.symbols) + " ")
+    guesses: list[str] = []
+    for item in _items(cell, r"[\s,;|]+|->|→"):
+        parts = re.findall(f"[^{marks}]+", item)
+        is_one = is_guess(variant, item) or any(len(part) < 3 for part in parts)
+        guesses += [item] if is_one else parts
+    return guesses
 
 
 def _items(cell: str, between: str) -> list[str]:

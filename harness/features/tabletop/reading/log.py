@@ -186,7 +186,7 @@ def _told_columns(table: LogTable, variant: Variant, place: str) -> tuple[int, .
         return tuple(header.cells.index(name) for name in names if name in header.cells)
     if "feedback" in columns:
         return (columns["feedback"],)
-    taken = {*columns.values(), *table.of_game}
+    taken = {*columns.values(), *table.of_game, *table.ignored}
     cells = ["" if at in taken else cell for at, cell in enumerate(header.cells)]
     for name in columns.keys() & variant.feedback_rule.headers:
         cells = ["" if count_named(cell) == name else cell for cell in cells]

@@ -15,6 +15,7 @@ from harness.features.tabletop.reading.names import (
     LISTS_OF_TURNS,
     NAMES,
     RECORD,
+    columns_listed,
     numbered,
     tier_of,
 )
@@ -38,6 +39,10 @@ class LogTable(Grid):
     of_game: frozenset[int]
     """The columns that tell of a whole game, and of none of its turns."""
     is_json: bool
+    has_lists: bool
+    """Whether the games' turns came from lists in JSON."""
+    ignored: frozenset[int]
+    """The columns of which the user has said that they hold no guesses."""
 
 
 def columns_named(header: Line, name: str, tier: int = 0) -> list[int]:
@@ -58,7 +63,8 @@ def find_log(
         found = {name: find_header(sheets[name], lambda e: _merit(e, chosen)) for name in sheets}
         grid = _only({name: each for name, each in found.items() if each}, place, chosen)
     wanted = chosen["guess"].casefold() if "guess" in chosen else None
-    is_folded = RECORD not in grid.header.cells and not _is_ours(grid.header)
+    has_lists = RECORD in grid.header.cells
+    is_folded = not has_lists and not _is_ours(grid.header)
     if is_folded and (records := game_records(grid, variant, place, wanted)):
         table = unfolded(records, place)
         grid, of_game = (
@@ -66,8 +72,10 @@ def find_log(
             table.of_game,
         )
         chosen = {name: title for name, title in chosen.items() if name != "guess"}
-    columns = _columns(grid, of_game, place, chosen)
-    return LogTable(grid.header, grid.lines, columns, of_game, isinstance(sheets, str))
+    ignored = frozenset(columns_listed(grid.header.cells, chosen.get("ignore", "")))
+    columns = _columns(grid, of_game, ignored, place, chosen)
+    is_json = isinstance(sheets, str)
+    return LogTable(grid.header, grid.lines, columns, of_game, is_json, has_lists, ignored)
 
 
 def _only(grids: dict[str, Grid], place: str, chosen: Mapping[str, str]) -> Grid:
@@ -77,7 +85,8 @@ def _only(grids: dict[str, Grid], place: str, chosen: Mapping[str, str]) -> Grid
         missing = f'"{printable(chosen["guess"])}"' if "guess" in chosen else '"Guess"'
         raise HarnessError(
             f"{place}: no column is headed {missing}. A log has a header, and a row for each guess "
-            "or game. If the guesses have another name, add --column guess=NAME."
+            "or game. If the guesses have another name, add --column guess=NAME; for a "
+            'column to each guess, --column "guess=FIRST,SECOND,...".'
         )
     return next(iter(grids.values()))
 
@@ -86,17 +95,11 @@ def _merit(grid: Grid, chosen: Mapping[str, str]) -> tuple[int, ...] | None:
     """A header names the guesses, and as much else as may be."""
     titles = [(numbered(title) or (title, 0))[0] for title in grid.header.cells if title]
     known = {name for name in NAMES for title in titles if tier_of(title, name) is not None}
-    known |= {name for name, title in chosen.items() if _headed_as(grid.header, title)}
+    known |= {name for name, title in chosen.items() if columns_listed(grid.header.cells, title)}
     has_lists = any(LISTS_OF_TURNS.fullmatch(words_of(title)) for title in titles)
     if len(titles) < 2 or not ("guess" in known or has_lists):
         return None
     return "guess" in known, len(known)
-
-
-def _headed_as(header: Line, name: str) -> list[int]:
-    return [
-        at for at, cell in enumerate(header.cells) if cell and cell.casefold() == name.casefold()
-    ]
 
 
 def _is_ours(header: Line) -> bool:
@@ -104,29 +107,36 @@ def _is_ours(header: Line) -> bool:
 
 
 def _columns(
-    grid: Grid, of_game: frozenset[int], place: str, chosen: Mapping[str, str]
+    grid: Grid,
+    of_game: frozenset[int],
+    ignored: frozenset[int],
+    place: str,
+    chosen: Mapping[str, str],
 ) -> dict[str, int]:
     header, columns = grid.header, dict[str, int]()
     here = f"{place}:{header.number}"
     for name, cell in chosen.items():
-        if cell and not _headed_as(header, cell):
+        found = columns_listed(header.cells, cell)
+        if cell and (not found or (len(found) > 1 and name != "ignore")):
             raise HarnessError(
                 f'{here}: --column {name}: no column is headed "{printable(cell)}".'
                 f"{did_you_mean(cell, header.cells)}"
             )
-        columns |= {name: _headed_as(header, cell)[0]} if cell else {}
+        columns |= {name: found[0]} if cell and name != "ignore" else {}
     for name in (*(OURS if _is_ours(header) else ()), RECORD):
         columns |= {name: header.cells.index(name)} if name in header.cells else {}
     tiers = [("guess", tier) for tier in range(len(NAMES["guess"]))]
     for name, tier in tiers + [(name, tier) for tier in range(3) for name in NAMES]:
-        barred = {*columns.values(), *(of_game if name in ("guess", "turn") else ())}
+        barred = {*columns.values(), *ignored, *(of_game if name in ("guess", "turn") else ())}
         found = [at for at in columns_named(header, name, tier) if at not in barred]
         if name in columns or name in chosen or not found:
             continue
         if len(found) > 1:
+            in_order = ' If all are, name them in order: --column "guess=FIRST,SECOND,...".'
+            more = in_order if name == "guess" else ""
             raise HarnessError(
                 f"{here}: {listed(map(grid.title, found), 'or')} could be the {name}. Choose with "
-                f"--column {name}=NAME; --column {name}= takes none."
+                f"--column {name}=NAME; --column {name}= takes none.{more}"
             )
         columns[name] = found[0]
     if "guess" not in columns:

@@ -5,6 +5,9 @@ import re
 from harness.features.tabletop.reading.notation import words_of
 
 _NUMBER = "( (id|no|nr|num|number|index|idx))?"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
+_CARDINALS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
+_IN_WORDS = {word: str(n) for words in (_ORDINALS, _CARDINALS) for n, word in enumerate(words, 1)}
 
 NAMES = {
     "game": (f"(game|episode|match){_NUMBER}", f"(puzzle|trial|session|instance|run){_NUMBER}"),
@@ -47,7 +50,21 @@ def tier_of(title: str, name: str) -> int | None:
 
 
 def numbered(title: str) -> tuple[str, int] | None:
-    """`Guess 2`, `guess_2` and `2nd guess` as the rest of the title and the number."""
+    """`guess_2`, `2nd guess` and `Second guess` as the rest of the title and the number."""
+    if not re.search(r"\d", title):
+        title = re.sub(r"[^\W_]+", lambda word: _IN_WORDS.get(word[0].casefold(), word[0]), title)
     found = re.fullmatch(r"(\D*?)[\W_]*(\d{1,4})(?:st|nd|rd|th)?[\W_]*(\D*)", title)
-    stem = f"{found[1]} {found[3]}".strip() if found else ""
-    return (stem, int(found[2])) if found and stem else None
+    return (f"{found[1]} {found[3]}".strip(), int(found[2])) if found else None
+
+
+def columns_listed(header: list[str], names: str) -> list[int]:
+    """The columns that `A` or `A,B,C` names, in that order; none unless all are there."""
+    left = {at: title.strip().casefold() for at, title in enumerate(header) if title.strip()}
+    wanted = names.casefold()
+    found = []
+    for name in [wanted] if wanted in left.values() else wanted.split(","):
+        if (at := next((at for at in left if left[at] == name.strip()), None)) is None:
+            return []
+        found.append(at)
+        del left[at]  # a heading may be repeated
+    return found

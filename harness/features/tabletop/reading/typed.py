@@ -1,12 +1,14 @@
 """Reading what people type: codes, rows and corrections."""
 
 import re
+from collections.abc import Iterable
 
 from harness.features.tabletop.reading.grid import whole
+from harness.features.tabletop.reading.notation import readings
 from harness.features.tabletop.unlisted import as_word
 from harness.game.errors import HarnessError
 from harness.game.feedback import FeedbackRule
-from harness.game.variant import Variant
+from harness.game.variant import PRESETS, Variant
 
 
 def is_guess(variant: Variant, typed: str) -> bool:
@@ -21,6 +23,21 @@ def is_guess(variant: Variant, typed: str) -> bool:
 def may_be_guess(variant: Variant, typed: str) -> bool:
     """In a game that was played elsewhere, a word need not be on our list."""
     return is_guess(variant, typed) or as_word(variant, typed) is not None
+
+
+def is_logged_code(variant: Variant, cell: str) -> bool:
+    """Whether a cell under an unknown heading is a code. Marks and FALSE pass for words too."""
+    is_marks = not is_guess(variant, cell) and readings(variant.feedback_rule, cell)
+    return may_be_guess(variant, cell) and not is_marks and cell.casefold() != "false"
+
+
+def variant_for(variant: Variant, guesses: Iterable[str]) -> Variant:
+    """`variant`, unless most guesses fit only a preset: then the user has named none."""
+    typed = set(filter(None, guesses))
+    for each in (variant, *PRESETS):
+        if 2 * sum(may_be_guess(each, guess) for guess in typed) > len(typed):
+            return each
+    return variant
 
 
 def restored(variant: Variant, cell: str) -> str:

@@ -34,6 +34,14 @@ def records(record):
     return "\n".join(json.dumps(record(*game)) for game in GAMES)
 
 
+def wide(header):
+    return table(f"Answer,{header}", lambda secret, guesses, _: ",".join([secret, *guesses]))
+
+
+def in_a_cell(between):
+    return table("Answer,Guesses", lambda secret, guesses, _: f"{secret},{between.join(guesses)}")
+
+
 def by_turn(digits):
     scale = str.maketrans("BYG", digits)
     rows = (
@@ -72,6 +80,21 @@ SHAPES = {
     "a list in a cell": table(
         "answer,guesses,result", lambda secret, guesses, _: f"{secret},{' '.join(guesses)},won"
     ),
+    "a start word": wide("Start word,Guess 2,Guess 3,Guess 4"),
+    "a first guess with no number": wide("Guess,Guess 2,Guess 3,Guess 4"),
+    "ordinals in words": wide("First guess,Second guess,3rd guess,4th guess"),
+    "a starter and its result": table(
+        "Starter,Result,Guess 2,Result 2,Guess 3,Result 3,Guess 4,Result 4",
+        lambda _, guesses, told: ",".join(map("{},{}".format, guesses, told)),
+    ),
+    "other columns that hold no guesses": table(
+        "Answer,Opener,Hard,Colours,Guess 1,Guess 2,Guess 3,Guess 4",
+        lambda secret, guesses, told: ",".join([secret, guesses[0], "FALSE", told[0], *guesses]),
+    ),
+    "advice beside each guess": "answer,guess,best\n"
+    + "\n".join(f"{secret},{guess},grape" for secret, guesses, _ in GAMES for guess in guesses),
+    **{f"a list with {mark}": in_a_cell(mark) for mark in (" > ", "-", " - ", "/", " => ")},
+    "a list called guess": records(lambda secret, guesses, _: {"answer": secret, "guess": guesses}),
     "two lists": table(
         "guesses,patterns", lambda _, guesses, told: f'"{",".join(guesses)}",{"|".join(told)}'
     ),
@@ -101,6 +124,62 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_gives_the_same_games(imported, shape):
     assert_the_three_games(imported(SHAPES[shape]))
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [
+        ("1,2,3,4", ["guess=1"]),
+        ("Guess,Guess 2,Guess 3,Guess 4", ["guess=Guess"]),
+        ("First guess,Second guess,Third guess,Fourth guess", ["guess=First guess"]),
+        ("Opener,Next,Then,Last", ["guess=Opener, Next, Then, Last"]),
+        ("Opener,Next,Then,Last", ["guess=Opener,Next", "guess=Then,Last"]),
+        ("Guess,Guess,Guess,Guess", ["guess=Guess,Guess,Guess,Guess"]),
+    ],
+)
+def test_the_columns_of_guesses_may_be_named(imported, header, columns):
+    options = [each for column in columns for each in ("--column", column)]
+    assert_the_three_games(imported(wide(header), *options))
+
+
+@pytest.mark.parametrize(
+    ("log", "options", "message"),
+    [
+        (wide("Guess 1,Guess 2,Guess 3,Final guess"), [], ':4: the codes under "Final guess"'),
+        (wide("Opener,Guess 1,Guess 2,Guess 3"), [], ':2: the codes under "Opener"'),
+        (wide("Opener 1,Opener 2,Guess 1,Guess 2"), [], 'the codes under "opener"'),
+        (wide("Guesses,,,"), [], "the codes under column 3, column 4 and column 5"),
+        (wide("Guess 1,Guess 2,,"), [], 'the codes under "column 4" and "column 5"'),
+        (wide("Opener,Next,Then,Last"), ["--column", "guess=Opener"], 'under "Next", "Then"'),
+        (wide("Guess,Guess.1,Guess.2,Guess.3"), ["--column", "guess=Guess"], 'under "Guess.1"'),
+        (wide("Guess 1,Guess 2,Guess 4,Guess 5"), [], "no column for guess 3"),
+        ("Word,Guess 2,Guess 3\nflame,mouse,house", [], "no column for guess 1"),
+        (in_a_cell(" then "), [], ':2: "flame then mouse then house" may be several guesses'),
+    ],
+    ids=range(10),
+)
+def test_guesses_are_never_passed_over(imported, log, options, message):
+    assert message in " ".join(imported(log, *options, status=2).split())
+
+
+def test_codes_that_are_no_guesses_may_be_ignored(imported):
+    log = table(
+        "Answer,Mode,Bot,Guess 1,Guess 2,Guess 3,Guess 4",
+        lambda secret, guesses, _: ",".join([secret, "daily", "grape", *guesses]),
+    )
+    assert "ignore=Mode" in imported(log, status=2)
+    assert_the_three_games(imported(log, "--column", "ignore=Mode", "--column", "ignore=Bot"))
+
+
+def test_wins_at_the_first_guess_do_not_hide_the_lists(imported):
+    run = imported("answer,guess\nhouse,mouse house\nnight,night\namber,amber\n")
+    assert list(run.games.guesses) == [2, 1, 1]
+
+
+def test_a_first_guess_is_found_when_no_variant_is_named(piped, write):
+    write("log.csv", "secret,opening,guess 2,guess 3\n0579,0123,5678,0579\n")
+    piped("import log.csv --out run --no-report")
+    assert list(harness.load("run").turns.guess) == ["0123", "5678", "0579"]
 
 
 def test_digits_that_could_be_on_either_scale_are_asked_about(imported):
