@@ -41,6 +41,7 @@ def encode(variant: Variant, games: Sequence[Game]) -> bytes:
             "between": "; " if variant.named else " ",
             "marks": {byte: rule.tiles(each) for each, byte in rule.bytes.items()},
             "win": rule.win_byte,
+            "isListed": bool(variant.words),
             "root": root,
         },
     )

@@ -119,7 +119,7 @@ def test_marks_are_tapped_in_tile_by_tile_or_typed(phone):
     tiles.nth(0).click()
     assert phone.inner_text("#go") == "No code on the list gives these marks"
     tiles.nth(0).click(click_count=2)  # through green, and back to black
-    assert phone.inner_text("#go") == "Next: 3 codes left"
+    assert phone.inner_text("#go") == "Next: 3 listed secrets left"
     phone.click("#go")
     phone.wait_for_selector("tbody tr")
     assert phone.inner_text("#guess") == "CLOUD"
@@ -127,6 +127,9 @@ def test_marks_are_tapped_in_tile_by_tile_or_typed(phone):
         phone.keyboard.press(key)
     phone.wait_for_selector("tbody tr:nth-child(2)")
     assert phone.inner_text("#guess") == "LIGHT"
+    assert phone.inner_text("#heading") == "Guess 3: the only listed secret that fits"
+    assert phone.inner_text("#count") == "1 listed secret left"
+    assert "not on the list" in phone.text_content("#doubt")
     assert phone.evaluate("document.documentElement.scrollWidth") <= 320
 
 
