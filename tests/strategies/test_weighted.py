@@ -102,6 +102,7 @@ def test_codes_may_be_numbers_too(write, text):
         ("word,vowel count,uses\namber,2,90\nbrick,1,7", '"vowel count" and "uses" could each'),
         ("900,amber,5\n70,brick,5", '"1" and "3" could each be the odds'),
         ("en,es,n\namber,cloud,3\nbrick,amber,1", '"en" and "es" could each be the codes'),
+        ("count,name\nN/A,amber\n3,brick\n1,cloud", 'odds.txt:2: the odds of "amber"'),
         ("amber,50%\nbrick,0.3", 'odds.txt:2: "0.3" has no "%"'),
         ("zebra,3\ntiger,1", "none of the secrets"),
     ],

@@ -175,7 +175,9 @@ class Listing:
         flagged = [each for each in texts if "/" in each and _FLAGS.fullmatch(each)]
         stems = Counter(len(each.split("/")[0]) for each in flagged)
         is_equations = len({len(each) for each in texts}) == 1 and len(stems) > 1
-        is_table = any(re.search("[,;|]", each.split("/")[0]) for each in flagged[:1])
+        is_table = any(
+            re.search("[,;|]", each.split("/")[0]) for each in (*texts[:1], *flagged[:1])
+        )
         if not has_count and (not flagged or is_equations or is_table):
             return None
         self.note("left out {} as the count of a dictionary", texts[:1] if has_count else [])

@@ -104,6 +104,11 @@ def _roughly(cell: str) -> float:
         return 0
 
 
+def _heads_odds(line: Line, width: int) -> bool:
+    is_text = not any(map(is_number, line.cells))
+    return is_text and len(line.filled) == width and any(map(ODDS.search, line.cells))
+
+
 def table_in(listing: Listing, lines: list[Line]) -> Table:
     """The lines from the first that has its numbers. A header stands right above it, if at all."""
     wide = [line for line in lines if len(line.filled) > 1]
@@ -117,6 +122,7 @@ def table_in(listing: Listing, lines: list[Line]) -> Table:
     else:
         start = lines.index(wide[0])
     named = [at for at, e in enumerate(lines[: start + 1]) if any(map(CODES.fullmatch, e.cells))]
+    named = named or [at for at, e in enumerate(lines[:start]) if _heads_odds(e, width)]
     if named and (named[-1] < start or not of_numbers):
         start = named[-1] + 1
     header = lines[start - 1] if start else Line(None, [])
