@@ -90,10 +90,11 @@ class Gradebook:
         return sorted(grades, key=lambda e: e.rank or len(ranks) + 1 + last.index(e.status))
 
     def _guesses(self, label: str) -> object:
-        """Equal for two solvers that made all the same guesses."""
-        if label not in self._digests:
-            self._digests[label] = tuple(map(_guesses_digest, self.entries[label]))
-        return self._digests[label]
+        """Equal for two solvers that made all the same guesses, or that are the same program."""
+        program = self.students.get(label, {}).get("contents") or label
+        if program not in self._digests:
+            self._digests[program] = tuple(map(_guesses_digest, self.entries[label]))
+        return self._digests[program]
 
     @cached_property
     def yardsticks(self) -> list[Grade]:
@@ -172,8 +173,9 @@ class Gradebook:
                 for group in self.same_games
             ]
             subtitle = (
-                "each group made the same guesses in every game. That is a fact and no verdict: "
-                "one simple idea, or an unchanged starter file, gives the same games too"
+                "each group made the same guesses in every game, or handed in the same files. That "
+                "is a fact and no verdict: one simple idea, or an unchanged starter file, gives "
+                "the same games too"
             )
             tables.append(TextTable("The same games", subtitle, ["who"], rows, (0,)))
         return tables

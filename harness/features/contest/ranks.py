@@ -24,7 +24,7 @@ def ranks_of(
     """By the mean over the best student's, averaged over the contests, in which each has an entry.
 
     A student's true rank lies in their range 19 times in 20 or more: the chance of an error is
-    shared among their gaps to all others. Those with equal `twins` played the very same games.
+    shared among their gaps to all others. Those with equal `twins` are one solver, and tie.
     """
     if not entries:
         return {}
@@ -38,11 +38,12 @@ def ranks_of(
             errors = np.sqrt(gaps.variances) + np.abs(gaps.means) * best.variance**0.5 / best.mean
             gaps = replace(gaps, variances=errors**2)
         terms.append((1 / best.mean, gaps))
-    gaps, scores = weighted_sum(terms), scores.round(12)
     groups = {twin: at for at, twin in enumerate(twins.values())}
     group = np.array([groups[twins[label]] for label in entries])
+    gaps = weighted_sum(terms)
+    scores = (np.bincount(group, scores)[group] / np.bincount(group)[group]).round(12)
     known = (gaps.variances == 0) | (group[:, None] == group)
-    sure = known | (gaps.p_values() < (1 - LEVEL) / max(1, len(entries) - 1))
+    sure = known | (gaps.p_values() < LEVEL / max(1, len(entries) - 1))
     behind = scores[:, None] > scores
     counts = (each.sum(axis=1) + 1 for each in (behind, behind & sure, behind | ~sure))
     return {label: Rank(*map(int, row)) for label, *row in zip(entries, *counts, strict=True)}

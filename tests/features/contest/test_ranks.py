@@ -13,6 +13,7 @@ DRAWS = "import random\ndef guess(view):\n    return random.choice(view.candidat
 AT = "def guess(view):\n    return view.candidates[{}]\n"
 CLASS = {
     **dict.fromkeys(("twin a", "twin b", "twin c"), DRAWS),
+    **dict.fromkeys(("wild a", "wild b"), DRAWS.replace("random.", "random.SystemRandom().")),
     "first": AT.format(0),
     "last": AT.format(-1),  # by symmetry, exactly as good
     "stuck": "def guess(view):\n    return 'ABCD'\n",
@@ -40,11 +41,30 @@ def test_identical_programs_that_draw_tie_and_are_found(graded):
     assert "twin a, twin b, twin c" in (graded.folder / "summary.md").read_text(encoding="utf-8")
 
 
+def test_identical_programs_tie_although_no_seed_reaches_them(graded):
+    book = graded.gradebook.set_index("student")
+    assert book["rank"]["wild a"] == book["rank"]["wild b"]
+    assert "wild a, wild b" in (graded.folder / "summary.md").read_text(encoding="utf-8")
+
+
+def ranks_in(solvers, games, seed):
+    run = harness.run({"games": games, "seed": seed, "solvers": solvers}, report=False)
+    [contest] = run._figures.contests
+    entries = {each.label: [each] for each in contest.entries}
+    return ranks_of([contest], entries, {each: each for each in entries})
+
+
+def test_two_equal_students_are_seldom_told_apart():
+    pair = [{"use": "consistent", "label": label} for label in "ab"]
+    ranks = [ranks_in(pair, 100, seed)["a"] for seed in range(12)]
+    assert sum((each.best, each.worst) == (1, 2) for each in ranks) >= 11
+
+
 def test_equal_solvers_lie_in_each_others_range_and_a_page_says_so(graded):
     book = graded.gradebook.set_index("student")
     for one, other in (("first", "last"), ("last", "first")):
         assert book.best_rank[one] <= book["rank"][other] <= book.worst_rank[one]
-    assert book.loc["stuck", ["rank", "best_rank", "worst_rank"]].tolist() == [6, 6, 6]
+    assert book.loc["stuck", ["rank", "best_rank", "worst_rank"]].tolist() == [8, 8, 8]
     words = f"may be any from {book.best_rank['first']} to {book.worst_rank['first']}"
     assert words in page(graded, "first")
 
@@ -58,19 +78,20 @@ def test_a_page_tells_of_lost_games_and_shows_the_longest(graded):
 
 
 @pytest.mark.slow
-def test_the_true_rank_lies_in_the_range_in_200_classes():
-    """Each is twelve solvers whose means are known exactly, and many of them equal or close."""
+@pytest.mark.parametrize("size", [2, 4, 12])
+def test_the_true_rank_lies_in_the_range_in_200_classes(size):
+    """The solvers' means are known exactly, and many of them are equal or close."""
     rules = ["minimax", "entropy", "most-parts", "expected-size"]
     solvers = [{"use": use, "candidates_only": only} for use in rules for only in (False, True)]
     solvers += [{"use": use, "opening": "FEDC"} for use in rules[:3]] + ["first"]
+    if size < 12:  # all equal, by symmetry
+        solvers = [{"use": "entropy", "opening": each} for each in ("ABCD", "FEDC", "CAFE", "BEAD")]
+        solvers = solvers[:size]
     truth = harness.run({"games": "all", "solvers": solvers}, report=False).summary
     true_ranks = dict(zip(truth.solver, truth.total_guesses.rank(method="min"), strict=True))
     inside, widths = [], []
     for seed in range(200):
-        run = harness.run({"games": 200, "seed": seed, "solvers": solvers}, report=False)
-        [contest] = run._figures.contests
-        entries = {each.label: [each] for each in contest.entries}
-        for label, rank in ranks_of([contest], entries, {each: each for each in entries}).items():
+        for label, rank in ranks_in(solvers, 200, seed).items():
             inside.append(rank.best <= true_ranks[label] <= rank.worst)
             widths.append(rank.worst - rank.best)
     print(f"inside: {np.mean(inside):.4f}, mean width: {np.mean(widths):.1f}")
