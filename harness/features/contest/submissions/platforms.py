@@ -5,6 +5,7 @@ called anything.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from math import log
@@ -50,17 +51,28 @@ def _canvas_owners(items: Mapping[str, Item]) -> dict[str, Owner]:
     files = (name for name, item in items.items() if isinstance(item, File))
     readings = {name: found for name in files if (found := list(_canvas_readings(name)))}
     sure = [found[0] for found in readings.values() if len(found) == 1]
-    owners = {name: _likeliest(found, sure) for name, found in readings.items()}
-    # A platform's numbers are no dates, and no two students or files have the same.
+    firsts = Counter(name for name, _ in {found[0][:2] for found in readings.values()})
+    owners = {
+        name: _likeliest(found, sure, firsts[found[0].name]) for name, found in readings.items()
+    }
+    # A platform's numbers are no dates, and no two students have the same, nor files of two.
     real = [e for e in owners.values() if not _DATE.fullmatch(f"{e.id}_{e.upload}")]
-    uploads = [each.upload for each in real if each.upload]
-    people = {each.id: each.name for each in real}
-    unique = len({(e.id, e.name) for e in real}) == len(people) and len({*uploads}) == len(uploads)
+    people, uploads = {e[:2] for e in real}, {(e.upload, e.id) for e in real if e.upload}
+    unique = len({id for _, id in people}) == len(people) and len(dict(uploads)) == len(uploads)
     # Among many other names, only numbers as long as a school's are no accident.
     long = all(len(str(each.id)) > 3 and not 0 < each.upload < 10_000 for each in real)
     if not unique or (2 * len(real) < len(items) and not long):
         return {}
+    if len({name for name, _ in people}) == 1 and _are_many_peoples(real):
+        return {}
     return {name: owner for name, owner in owners.items() if owner in real}
+
+
+def _are_many_peoples(owners: list[Owner]) -> bool:
+    """As `cs_101_7_ann.py` and `cs_101_8_bo.py` are, which only begin alike."""
+    found = (re.match(r"(.*?)(-\d+)?\.(py|ipynb|zip)\b", each.file.lower()) for each in owners)
+    programs = {each[1] for each in found if each}
+    return len(programs) > 1 and not programs & {"solver", "main"}
 
 
 def _canvas_readings(name: str) -> Iterator[Owner]:
@@ -79,15 +91,23 @@ def _canvas_readings(name: str) -> Iterator[Owner]:
             yield owner(name[:at], match)
 
 
-def _likeliest(readings: list[Owner], sure: list[Owner]) -> Owner:
-    """The reading whose numbers are most like those of the download's other files."""
+def _likeliest(readings: list[Owner], sure: list[Owner], namesakes: int) -> Owner:
+    """The reading whose numbers are most like those of the download's other files.
+
+    `namesakes` is how many students would have the name of the first reading.
+    """
     if len(readings) == 1:
         return readings[0]
     if same := [each for each in readings if any(each[:2] == other[:2] for other in sure)]:
         return same[0]
     if not (known := [each for each in sure if str(each.id).isdigit() and each.upload]):
         first, second = readings[:2]  # groups are counted from 1, and users are many
-        return second if len(str(first.id)) <= 2 < len(str(second.id)) else first
+        counter, user_id = len(str(first.id)), len(str(second.id))
+        return (
+            second
+            if counter <= 2 < user_id or (namesakes > 1 and counter <= 3 < user_id)
+            else first
+        )
     user, upload = median(int(str(e.id)) for e in known), median(e.upload for e in known)
 
     def distance(each: Owner) -> float:

@@ -115,6 +115,19 @@ def test_students_are_named_without_the_platforms_additions(read, names, student
             {"team_1": "5120", "team_2": "5121", "kim": "5122"},
         ),
         (["team_1_512_88213_a.py", "team_2_513_88214_b.py"], {"team_1": "512", "team_2": "513"}),
+        (
+            ["team_101_5121_88215_a.py", "team_102_5122_88216_a.py"],
+            {"team_101": "5121", "team_102": "5122"},
+        ),
+        (
+            ["kim_5121_88215_a.py", "kim_5121_88215_a (1).py", "al_5120_88213_a.py"],
+            {"kim": "5121", "al": "5120"},
+        ),
+        (["kim_5121_88215_solver-1.py", "kim_5121_88216_helper.py"], {"kim": "5121"}),
+        (
+            ["cs_1010_2024001_ann.py", "cs_1010_2024002_bo.py"],
+            {"cs_1010_2024001_ann": None, "cs_1010_2024002_bo": None},
+        ),
         (["al_2026_10_05.py", "bo_2026_11_06.py"], {"al_2026_10_05": None, "bo_2026_11_06": None}),
         (["ann_1_2_a.py", "bo_1_2_a.py"], {"ann_1_2_a": None, "bo_1_2_a": None}),
         (["ann_1_2_a.py", "bo.py", "cy.py"], {"ann_1_2_a": None, "bo": None, "cy": None}),
