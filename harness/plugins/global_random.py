@@ -1,4 +1,4 @@
-"""The global generators of `random` and `numpy.random`, seeded for each game of a plugin.
+"""The generators of `random` and `numpy.random`, and a plugin's own, seeded for each of its games.
 
 Seeding takes as long as a quick game, so it stops for a generator that the first games leave alone.
 """
@@ -54,6 +54,39 @@ class _NumPy:
         return pickle.dumps(bits.state)
 
 
+class _Own:
+    """A generator that a plugin made. `salt` keeps two from drawing the same numbers."""
+
+    def __init__(self, generator: Any, salt: int) -> None:
+        self._generator, self._salt = generator, salt
+
+    def seed(self, number: int) -> None:
+        generator, number = self._generator, Rng(number, self._salt).getrandbits(64)
+        if isinstance(generator, np.random.Generator):
+            self.restore(type(generator.bit_generator)(number).state)
+        else:
+            generator.seed(number % 2**32)
+
+    def save(self) -> Any:
+        if isinstance(generator := self._generator, np.random.Generator):
+            return generator.bit_generator.state
+        if isinstance(generator, random.Random):
+            return generator.getstate()
+        return generator.get_state(legacy=False)
+
+    def restore(self, state: Any) -> None:
+        if isinstance(generator := self._generator, np.random.Generator):
+            generator.bit_generator.state = state
+        elif isinstance(generator, random.Random):
+            generator.setstate(state)
+        else:
+            generator.set_state(state)
+
+    def mark(self) -> object:
+        state = self.save()
+        return state if isinstance(state, tuple) else pickle.dumps(state)
+
+
 _GENERATORS: tuple[Any, ...] = (_Python, _NumPy)
 States = dict[Any, Any]
 
@@ -86,16 +119,30 @@ class GlobalRandom:
     def __init__(self) -> None:
         self.active = list(_GENERATORS)
         """Those that are seeded for each game."""
+        self._all = list(_GENERATORS)
+        self._adopted: set[int] = set()
         self._used: set[Any] = set()
         self._trials = _TRIAL_GAMES
         self._marks = marks()
+
+    def adopt(self, generators: list[object]) -> None:
+        """Seed a plugin's own generators too."""
+        for salt, generator in enumerate(generators):
+            if id(generator) not in self._adopted:
+                self._adopted.add(id(generator))
+                self._all.append(own := _Own(generator, salt))
+                self.active.append(own)
+                self._marks[own] = own.mark()
+
+    def marks(self) -> States:
+        return {each: each.mark() for each in self._all}
 
     def begin_game(self, key: int, stream: int) -> None:
         if self._trials:
             self._note_use()
             self._trials -= 1
             if not self._trials:
-                self.active = [each for each in _GENERATORS if each in self._used]
+                self.active = [each for each in self._all if each in self._used]
         # Under another key, or `random.random()` and `view.rng` would start from one number.
         number = Rng(key ^ 1, stream).getrandbits(64)
         for each in self.active:
@@ -105,7 +152,7 @@ class GlobalRandom:
 
     def keep_seeding(self) -> None:
         """For games that take so long that seeding costs nothing."""
-        self.active, self._trials = list(_GENERATORS), 0
+        self.active, self._trials = list(self._all), 0
 
     def suspend(self) -> States:
         """Where games take turns: what `resume` needs to go on with this one."""
@@ -121,15 +168,15 @@ class GlobalRandom:
             self.start_watching()
 
     def start_watching(self) -> None:
-        self._marks = marks()
+        self._marks = self.marks()
 
     def missed_a_draw(self) -> bool:
         """Whether a generator that was not seeded has been drawn from. From now on it is seeded."""
         self._note_use()
-        missed = [each for each in _GENERATORS if each in self._used and each not in self.active]
+        missed = [each for each in self._all if each in self._used and each not in self.active]
         self.active += missed
         return bool(missed)
 
     def _note_use(self) -> None:
-        before, self._marks = self._marks, marks()
-        self._used |= {each for each in _GENERATORS if before[each] != self._marks[each]}
+        before, self._marks = self._marks, self.marks()
+        self._used |= {each for each in self._all if before[each] != self._marks[each]}

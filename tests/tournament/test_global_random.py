@@ -52,6 +52,14 @@ PLUGINS = """
             await asyncio.sleep(os.urandom(1)[0] / 1e6)
             return random.choice(view.candidates)
 
+    OWN, NUMERIC, OLD = random.Random(42), np.random.default_rng(), np.random.RandomState(0)
+
+    class Kept(Solver):
+        name, rng = "kept", random.Random()
+        def guess(self, view):
+            at = OWN.getrandbits(9) + NUMERIC.integers(360) + OLD.randint(9) + self.rng.randrange(9)
+            return view.candidates[at % len(view.candidates)]
+
     class Hider(Codemaker):
         name = "hider"
         def secret(self, variant, rng):
@@ -67,7 +75,7 @@ def run(plugin, workers, **config):
 
 @pytest.mark.parametrize("sealed", [False, True])
 def test_a_seed_gives_the_same_games_however_they_are_shared_out(plugin, monkeypatch, sealed):
-    solvers = ["plain", "numeric", "seldom", "hashed", "batched", "waiting"]
+    solvers = ["plain", "numeric", "seldom", "hashed", "batched", "waiting", "kept"]
     whole = run(plugin, 1, solvers=solvers, sealed=sealed)
     monkeypatch.setattr("harness.tournament.schedule.MAX_CHUNK_ROWS", 8 * 70)
     in_pieces = run(plugin, 2, solvers=solvers, sealed=sealed)
@@ -75,7 +83,7 @@ def test_a_seed_gives_the_same_games_however_they_are_shared_out(plugin, monkeyp
     pd.testing.assert_frame_equal(whole.turns, in_pieces.turns)
     assert not whole.warnings
     openings = whole.turns.query("row == 1").merge(whole.games).groupby("solver").guess.nunique()
-    assert (openings[["plain", "numeric", "batched", "waiting"]] > 150).all()
+    assert (openings[["plain", "numeric", "batched", "waiting", "kept"]] > 150).all()
 
 
 def test_all_solvers_meet_the_same_secrets_of_a_codemaker_and_another_seed_changes_them(plugin):

@@ -38,6 +38,20 @@ HONEST = """
                 played.clear()
             played.append(0)
             return view.candidates[len(played) % len(view.candidates)]
+
+    turn = 0
+    class Counting(Solver):  # which goes wrong only among a hundred other games
+        name = "counting"
+        def guess(self, view):
+            global turn
+            turn = turn + 1 if view.history else 1
+            return "ABCD" if turn > 300 else view.candidates[0]
+
+    class Paying(Solver):
+        name = "paying"
+        def guess(self, view):
+            view.spend(calls=1)
+            return view.candidates[0]
 """
 
 CHEATS = f"""
@@ -85,7 +99,7 @@ def run(**config):
 )
 def test_the_games_are_those_of_an_unsealed_run(plugin, config):
     plugin("mine.py", HONEST)
-    solvers = ["lucky", "steady", "clumsy", "beginner", "consistent"]
+    solvers = ["lucky", "steady", "clumsy", "beginner", "counting", "consistent"]
     sealed, plain = (run(**config, solvers=solvers, sealed=each) for each in (True, False))
     pd.testing.assert_frame_equal(sealed.games, plain.games)
     pd.testing.assert_frame_equal(sealed.turns, plain.turns)
@@ -96,8 +110,14 @@ def test_a_plain_solver_is_asked_in_batches_even_if_it_draws_from_random(plugin)
     wild = HONEST.replace("view.rng.choice", "__import__('random').choice")
     plugin("mine.py", wild)
     store = Store(run(games=100, solvers=["lucky", "beginner"], sealed=True).folder)
-    lucky, beginner = (store.parts(each)[0].remarks.timings for each in store.manifest.matchups)
-    assert (lucky["chunks_by_batch"], beginner["chunks_by_referee"]) == (1, 1)
+    lucky, beginner = (store.parts(each)[-1].remarks.timings for each in store.manifest.matchups)
+    assert "chunks_by_batch" in lucky and "chunks_by_referee" in beginner
+
+
+def test_no_call_is_paid_for_twice(plugin):
+    plugin("mine.py", HONEST)
+    found = run(games=40, solvers="paying", sealed=True)
+    assert found.spending.calls.tolist() == [len(found.turns)]
 
 
 MEETING = """

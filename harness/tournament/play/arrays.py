@@ -15,7 +15,6 @@ from harness.game.rng import Streams
 from harness.game.strategy import AdaptiveCodemaker
 from harness.game.variant import Variant
 from harness.game.view import Batch
-from harness.plugins.global_random import marks
 from harness.search.partition import expect_to_narrow, narrow
 from harness.search.tree import BYTES, DecisionTree
 from harness.store.columns import Columns, Texts, coordinates
@@ -127,9 +126,10 @@ def play_batch(opened: OpenMatchup, start: int, secrets: Array) -> Rows:
         if opened.remote:
             reply: object = opened.remote.guess_batch(start + games, played, answers)
         else:
-            before = marks()
+            before = opened.global_random.marks()
             reply = ask and guard(BATCH, ask.value, batch)
-            if marks() != before:  # what each game drew would depend on the size of the batch
+            # What each game drew would depend on the size of the batch.
+            if opened.global_random.marks() != before:
                 raise Irregular
         guesses = _legal(variant, reply, played, answers)
         feedback = variant.board.score_pairs(secrets[games], guesses)

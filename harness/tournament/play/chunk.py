@@ -117,6 +117,8 @@ class Chunk(MatchupTask):
             else:
                 pieces.append(arrays.walk_tree(opened, self.tree, secrets[-1]))
             at, size = stop, min(most, 4 * size)
+            if remote and self.seconds < float("inf") and not remote.takes_batches():
+                break
         return arrays.to_columns(opened, self.start, np.concatenate(secrets), pieces, self.weights)
 
     def _in_tight_loop(self, opened: OpenMatchup) -> tuple[Columns, Remarks]:

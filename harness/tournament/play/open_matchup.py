@@ -67,12 +67,16 @@ class OpenMatchup:
         )
         if matchup.second:
             self.solver_key = stream_key("second process", self.solver_key)
+        self.global_random = GlobalRandom()
+        adopt = self.global_random.adopt
+        own = None if self.record.deterministic else adopt  # which would rely on its own seed
         self.solver = Side(
-            matchup.solver, self.variant, guard(False), SOLVER_SETUP, self.solver_key
+            matchup.solver, self.variant, guard(False), SOLVER_SETUP, self.solver_key, own
         )
         seed = stream_key("prepare", *labels)
-        self.codemaker = Side(matchup.codemaker, self.variant, guard(True), CODEMAKER_SETUP, seed)
-        self.global_random = GlobalRandom()
+        self.codemaker = Side(
+            matchup.codemaker, self.variant, guard(True), CODEMAKER_SETUP, seed, adopt
+        )
         self.dealer = Dealer(matchup, self.codemaker, self.global_random)
         self.attempt = ""
         """Tells this playing of its games from any other, in the record of spending."""
@@ -90,6 +94,8 @@ class OpenMatchup:
         )
         self.regular, self.faults = True, 0
         """Whether the array paths have met nothing irregular, and the faults so far."""
+        self.repeating = matchup.second
+        """It is asked again only to check its games, so what it spends belongs to none."""
         self.doubt: str | None = None
         self.outage: str | None = None
         self.spent = Counter[str]()

@@ -1,11 +1,13 @@
 """The solver or the codemaker of a matchup, in the process that runs its code."""
 
 import logging
+from collections.abc import Callable
 from typing import Any
 
 from harness.game.clock import Watched
 from harness.game.variant import Variant
 from harness.plugins.global_random import seeded
+from harness.plugins.kept_generators import kept_generators
 from harness.plugins.packing import PackedSpec
 from harness.plugins.spec import Spec
 from harness.tournament.play.guard import (
@@ -27,9 +29,10 @@ class Side:
         guard: Guard,
         call_id: int,
         seed: int,
+        adopt: Callable[[list[object]], None] | None,
     ) -> None:
-        """`seed` is that of the global generators for `prepare`."""
-        self.guard, self._seed = guard, seed
+        """`seed` is that of the global generators for `prepare`. `adopt` gets the plugin's own."""
+        self.guard, self._seed, self._adopt = guard, seed, adopt
         self._packed, self._variant, self._call_id = packed, variant, call_id
         self._spec: Spec[Any] | None = None
         self._sample: Any = None
@@ -53,7 +56,10 @@ class Side:
             self._spec = self._packed.open()
             if self._packed.owner:
                 with seeded(self._seed):
-                    return self._spec.create(self._variant)
+                    made = self._spec.create(self._variant)
+                if self._adopt:
+                    self._adopt(kept_generators(self._spec))
+                return made
         return self._spec.create(self._variant)
 
     def method(self, call_id: int, name: str) -> Watched:

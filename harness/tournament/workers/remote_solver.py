@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,10 @@ from harness.tournament.workers.messages import Start
 from harness.tournament.workers.processes import shared_processes
 from harness.tournament.workers.supervisor import Receive, Worker
 
-_MAX_BATCH, _QUICK_SECONDS = 512, 0.05  # more open games would not stay in the cache
+_MAX_BATCH, _BATCH_SECONDS = 512, 0.1  # more open games would not stay in the cache
+_QUICK_SECONDS = 2e-3
+"""About what a game's messages take when each holds one move. A batch is played twice instead."""
+_SLOW_BATCHES = 6
 
 
 def must_forget(opened: OpenMatchup) -> bool:
@@ -47,7 +49,8 @@ class RemoteSolver:
     polls = True
 
     def __init__(self, log: Receive, start: Start, opened: OpenMatchup) -> None:
-        self.batch_size, self._start = 16, start
+        self.batch_size, self._start = 1, start
+        self._slow_batches = self._games = 0
         self._opened, self._matchup, self._log = opened, opened.matchup, log
         self._worker: Worker | None = None
         self._copied = self._batched = False
@@ -86,41 +89,47 @@ class RemoteSolver:
     def _must_forget(self) -> bool:
         return must_forget(self._opened)
 
-    @cached_property
-    def _interleaves(self) -> bool:
-        try:
-            return not self._must_forget and self._tell(Answerer.can_interleave)
+    def takes_batches(self) -> bool:
+        if self._slow_batches >= _SLOW_BATCHES or self._must_forget:
+            return False
+        try:  # its set-up is not to be taken for the time of a game
+            if self._worker is None:
+                self._timings.update(self._tell(Answerer.set_up))
         except SolverLost:  # its own games will tell
             return False
-
-    def takes_batches(self) -> bool:
-        return self._interleaves
+        return True
 
     def guess_batch(self, games: Array, played: Array, answers: Array) -> Array | None:
         """One message for the next row of many games. None sends them to the referee."""
-        rows, started = None, perf_counter()
+        rows = None
         if played.shape[1]:
             rows = [*zip(played[:, -1].tolist(), answers[:, -1].tolist(), strict=True)]
+        else:
+            self._games = len(games)
         try:
             guesses = self._tell(Answerer.answer_batch, games.tolist(), rows)
         except SolverLost:  # it may have run out of memory only because the games were many
             return None
         self._batched = True
-        # Instances that are quick to make are small, and many of them fit into memory.
-        if (
-            rows is None
-            and len(games) == self.batch_size
-            and perf_counter() - started < _QUICK_SECONDS
-        ):
-            self.batch_size = min(_MAX_BATCH, 2 * self.batch_size)
         return None if guesses is None else np.array(guesses)
 
     def end_batch(self) -> bool:
         """End the batch's last games. False sends all its games to the referee."""
         try:
-            return self._tell(Answerer.answer_batch, [], []) is not None
+            if not self._tell(Answerer.end_batch):
+                return False
+            self._timings.update(timings := self._tell(Answerer.take_timings))
         except SolverLost:
             return False
+        self._batched, seconds = False, timings["seconds"] / self._games
+        if self._opened.spent:  # nothing is to be paid for twice
+            self._slow_batches = _SLOW_BATCHES
+        elif seconds > _QUICK_SECONDS:
+            self.batch_size, self._slow_batches = 1, self._slow_batches + 1
+        else:  # instances that are quick to make are small, and many of them fit into memory
+            most = int(_BATCH_SECONDS / max(seconds, _BATCH_SECONDS / _MAX_BATCH))
+            self.batch_size, self._slow_batches = min(most, 8 * self.batch_size), 0
+        return True
 
     def player(self, game_id: int, as_tree: bool) -> Callable[[View], object]:
         if self._batched:  # it has seen feedback of the games that are now played again

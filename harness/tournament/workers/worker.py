@@ -89,12 +89,12 @@ def main() -> None:
             except Exception as error:
                 answer = Broken(describe(error), traceback.format_exc())
             _flush()
-            if seen := observer.take():
-                channel.send(Logged({"observed": (" ".join(observer.owners), seen)}))
+            _report_observed(channel)
             channel.send(answer)
         for opened in matchups.values():
             opened.release()
         _flush()
+        _report_observed(channel)
         channel.send(Done(None))
     os._exit(0)  # threads that plugins left running must not keep the process alive
 
@@ -125,11 +125,16 @@ def _relay(channel: Channel, matchups: OpenMatchups, record: logging.LogRecord) 
     channel.send(Logged(vars(record)))
 
 
+def _report_observed(channel: Channel) -> None:
+    if seen := observer.take():
+        channel.send(Logged({"observed": (" ".join(observer.owners), seen)}))
+
+
 def _report_spending(relay: Receive, matchups: OpenMatchups, amounts: dict[str, float]) -> None:
     if matchups.current is not None:
         record, game_id = matchups.current.record, game_at(current_call_id())
         game_id = game_id if game_id is not None and game_id < record.stop else None
-        game_id = ABANDONED if matchups.current.matchup.second else game_id
+        game_id = ABANDONED if matchups.current.repeating else game_id
         relay(logging.makeLogRecord({"spent": Spent(*record.labels, game_id, amounts)}))
 
 
