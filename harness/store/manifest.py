@@ -47,7 +47,8 @@ class MatchupRecord:
     """The codemaker picks each secret itself, and need not follow its weights."""
     in_order: bool = False
     """Its first secrets are no random sample of them all, so `until` plays to the end."""
-
+    may_fault: bool = False
+    """The solver runs a plugin's code or a program, or asks a service."""
     streams: str | None = None
     """What the solver's random streams follow, if not its label."""
 

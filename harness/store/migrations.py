@@ -19,7 +19,8 @@ def _from_format_2(stored: dict[str, Any]) -> dict[str, Any]:
         kind: {label: _by_path(hashes) for label, hashes in side.items()}
         for kind, side in data.get("code", {}).items()
     }
-    data["matchups"] = [_with_drawing(each, data) for each in data["matchups"]]
+    may_fault = {"may_fault": not data.get("imported")}
+    data["matchups"] = [_with_drawing(each, data) | may_fault for each in data["matchups"]]
     return data
 
 

@@ -306,6 +306,7 @@ class _Planner:
             passes=passes,
             exhaustive=exhaustive is not None,
             deterministic=traits.deterministic,
+            may_fault=solver.spec.packed.foreign or traits.slow,
             streams=solver.streams,
             even_odds=bool(odds and odds.even),
             best_case=odds.best_case if odds else None,

@@ -229,3 +229,30 @@ def test_every_bet_is_fair():
     means = odds @ np.array(grown)
     assert means[:24] == pytest.approx(np.ones(24)) and means.max() < 1 + 1e-12
     assert np.max(grown) > 100
+
+
+class Buggy(harness.RankingSolver):
+    """As `entropy`, but it fails on 16 secrets of `mastermind`, and so averages 4.508."""
+
+    name = "buggy"
+
+    def cost(self, sizes):
+        return (sizes * np.log2(np.maximum(sizes, 1))).sum(axis=1).round(9)
+
+    def guess(self, view):
+        if len(view.history) == 1 and len(view.candidates) == 16:
+            raise ValueError("bug")
+        return super().guess(view)
+
+
+def test_a_fault_that_has_not_shown_yet_is_allowed_for(play):
+    run = play(games=100, seed=2, variants="mastermind", solvers=[Buggy, "minimax"])
+    buggy = run.summary.iloc[0]
+    assert buggy["faults"] == 0 and buggy["adjusted_guesses"] < 4.45
+    assert buggy["adjusted_guesses_high"] > 4.508
+    assert run.compare()["verdict"].tolist() == ["too close to call"]
+
+
+def test_games_that_happen_to_agree_give_no_interval_of_nothing(play):
+    [row] = play(games=3, seed=1, solvers="random").summary.itertuples()
+    assert row.wins == 0 and row.adjusted_guesses_low < 8.9  # its true mean

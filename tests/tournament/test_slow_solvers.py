@@ -67,9 +67,9 @@ def run(*solvers, workers=2, **config):
 
 
 def assert_untroubled(found, **config):
-    plain = run(entry("consistent"), **config)
+    built_in, plain = (run(entry(use), **config) for use in ("consistent", "plain"))
     pd.testing.assert_frame_equal(
-        found.turns.drop(columns="note"), plain.turns.drop(columns="note")
+        found.turns.drop(columns="note"), built_in.turns.drop(columns="note")
     )
     assert (found.folder / "summary.csv").read_bytes() == (
         plain.folder / "summary.csv"
@@ -178,7 +178,7 @@ def test_an_outage_pauses_one_solver_and_resuming_ends_as_if_there_had_been_none
     assert "is paused" in command("resume", found.folder, "--no-report", status=1).stderr
     Path("down").unlink()
     command("resume", found.folder, "--no-report")
-    whole = run(entry("consistent"), "waiting")
+    whole = run(entry("plain"), "waiting")
     assert (found.folder / "summary.csv").read_bytes() == (
         whole.folder / "summary.csv"
     ).read_bytes()

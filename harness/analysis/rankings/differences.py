@@ -89,7 +89,7 @@ def pairs_of(contest: Contest, baseline: str | None = None, most: int | None = N
 def _method(one: Entry, other: Entry, paired: bool) -> Method:
     if one.sample.exact and other.sample.exact:
         return "exact"
-    if any(each.sample.adjusted and not each.sample.exact for each in (one, other)):
+    if any(each.sample.adjuster for each in (one, other)):
         return "adjusted"
     if paired:
         return "paired"

@@ -1,7 +1,7 @@
 """The gaps between rivals, less the luck that they share because they met the same secrets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from zlib import crc32
 
 import numpy as np
@@ -95,7 +95,18 @@ def _whole_gaps(samples: Sequence[Sample]) -> Gaps:
             )
         )
         np.fill_diagonal(shared, own.variances)
+    measures[0] = _allowing_for_faults(measures[0], measures[2], samples)
     return Gaps(measures, np.minimum.outer(games, games), paired, covariances)
+
+
+def _allowing_for_faults(
+    gaps: Estimates, as_played: Estimates, samples: Sequence[Sample]
+) -> Estimates:
+    """A fault can only make the leader worse. No margin grows past that of the games as played."""
+    unseen = np.array([each.unseen_faults for each in samples])
+    leaders = np.where(gaps.means < 0, unseen[:, None], unseen) * (gaps.means != 0)
+    floor = np.minimum(leaders, as_played.variances)
+    return replace(gaps, variances=np.maximum(gaps.variances, floor))
 
 
 def _pairing(samples: Sequence[Sample]) -> tuple[Array, Array]:

@@ -34,7 +34,7 @@ def stops_at(
     playing = np.array([each.played == look for each in samples], bool)
     own = Estimates.of([each.guesses for each in samples])
     if len(samples) < 2:
-        least = np.array([each.least_variances[0] for each in samples])
+        least = np.array([max(each.least_variances[0], each.unseen_faults) for each in samples])
         own = replace(own, variances=np.maximum(own.variances, least))
         known = playing & (own.margins() <= margin)
         return {each.matchup.solver: f"mean within {margin:g}" for each in compress(samples, known)}

@@ -1,5 +1,6 @@
 """The summary table: a row for each matchup."""
 
+from dataclasses import replace
 from math import nan
 from typing import Any
 
@@ -56,6 +57,15 @@ def with_interval(mean: Estimate | None) -> tuple[float, float, float]:
     return mean.mean, *rounded(max(low, 1.0), high)
 
 
+def _adjusted(sample: Sample) -> tuple[float, float, float]:
+    """A fault that has not shown yet could only raise the mean."""
+    mean, low, high = with_interval(sample.adjusted)
+    unseen = min(sample.unseen_faults, sample.as_played.variance)
+    if sample.adjusted and unseen > sample.adjusted.variance:
+        high = with_interval(replace(sample.adjusted, variance=unseen))[2]
+    return mean, low, high
+
+
 def _illegal_guesses(tally: Tally) -> int:
     parts = tally.store.parts(tally.matchup)
     if sum(len(part.read("turns", [])) for part in parts) == tally.rows:  # all turns are rows
@@ -84,7 +94,7 @@ def _row(tally: Tally, sample: Sample) -> list[Any]:
         bool(tally.exact),
         tally.status,
         store.stopped(matchup),
-        *with_interval(sample.adjusted),
+        *_adjusted(sample),
     ]
 
 
