@@ -128,20 +128,25 @@ def solve(
     """
     rules = registry.variant(variant)
     question = Question(rules, odds, objective, width, opening, read_history(rules, history))
-    with cluster_at(scheduler) as cluster:
+    with cluster_at(scheduler, seconds) as cluster:
         return question.answer(Watch(seconds, workers=workers, cluster=cluster), cache)
 
 
 @contextmanager
-def cluster_at(scheduler: str | None) -> Iterator[Callable[[Problem], Cores] | None]:
-    """What a `Watch` needs to use the Dask cluster at an address, if there is one."""
+def cluster_at(
+    scheduler: str | None, seconds: float | None = None
+) -> Iterator[Callable[[Problem], Cores] | None]:
+    """What a `Watch` needs to use the Dask cluster at an address, if there is one.
+
+    A search that has only some `seconds` starts at once, and waits for workers within them.
+    """
     if scheduler is None:
         yield None
         return
     from harness.tournament.workers.cluster import Cluster
     from harness.tournament.workers.dask_search import ClusterCores
 
-    with closing(Cluster(scheduler)) as cluster:
+    with closing(Cluster(scheduler, wait=seconds is None)) as cluster:
         yield partial(ClusterCores, cluster)
 
 

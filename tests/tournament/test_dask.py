@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,7 @@ import pytest
 
 import harness
 from harness.api import cluster_at
+from harness.search.optimal import passes, proving
 from harness.search.optimal.solving import Question
 from harness.search.optimal.watch import Watch
 from harness.search.tree import as_data
@@ -127,7 +129,7 @@ def test_a_run_whose_workers_are_all_gone_says_so_and_stops(cluster, plugin, mon
     plugin("mine.py", f"class Mine(Solver):\n name = 'mine'\n def guess(self, view): {end_all}")
     with pytest.raises(harness.HarnessError, match=r"(?s)has no workers.*harness resume out"):
         harness.run({"plugins": "mine.py", "solvers": "mine"}, "out", scheduler=address)
-    assert "Waiting 1 s for one" in caplog.text
+    assert "Waiting up to 1 s for one" in caplog.text
     assert harness.load("out").summary[["games", "status"]].iloc[0].tolist() == [0, "partial"]
 
 
@@ -151,3 +153,21 @@ def test_a_cluster_proves_the_same_tree_even_if_a_worker_is_killed(cluster, cli)
     assert killed and remote.proven and as_data(remote.tree) == as_data(local.tree)
     options = "--variant", "mastermind", "--feedback", "marks", "--after", "1122 BBBB", "--no-cache"
     assert cli("solve", *options, "--scheduler", address).stdout == cli("solve", *options).stdout
+
+
+def test_a_search_keeps_its_time_with_no_worker_or_only_a_busy_one(caplog, monkeypatch):
+    from distributed import Client, Event, LocalCluster
+
+    monkeypatch.setattr(proving, "_SECONDS_TO_STOP", 0.1)
+    monkeypatch.setattr(passes.Search, "_ladder", lambda *_: [1])  # so that the proof starts soon
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, threads_per_worker=1, processes=False, **options) as local:
+        solve = partial(harness.solve, seconds=0.7, cache=False, scheduler=local.scheduler_address)
+        found = solve("mastermind")
+        assert found.always_wins and not found.proven and "has no workers" in caplog.text
+        local.scale(1)
+        with Client(local) as client:
+            client.wait_for_workers(1)
+            busy = client.submit(lambda: Event("free").wait(120), priority=1)
+            assert not solve("mastermind").proven and not busy.done()
+            Event("free").set()

@@ -17,7 +17,7 @@ _MOST_THREADS = 256
 class Cores(Protocol):
     @property
     def slots(self) -> int:
-        """How many pieces can run at once."""
+        """How many pieces can run at once: none while a cluster has no workers."""
 
     def submit(self, piece: Piece) -> Future[Result]: ...
 

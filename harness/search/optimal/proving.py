@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from time import monotonic
+from math import inf
+from time import monotonic, sleep
 
 from harness.search.optimal.cache import CacheFile
 from harness.search.optimal.choice import Task
@@ -15,6 +16,7 @@ from harness.search.optimal.watch import Progress, Watch
 SECONDS_BETWEEN_LOOKS = 0.05
 _SECONDS_BETWEEN_REPORTS, _SECONDS_BETWEEN_SAVES = 0.2, 5.0
 _WORTH_SAVING = 1.0  # seconds that a finished proof has taken
+_SECONDS_TO_STOP = 2.0  # a piece may never report back, if its worker is lost or busy
 
 
 class Estimate:
@@ -43,7 +45,7 @@ def prove(
     running: dict[Future[Result], Task] = {}
     started = reported = monotonic()
     save_at = started + _SECONDS_BETWEEN_SAVES
-    estimate, finished = Estimate(), False
+    estimate, finished, leave_at = Estimate(), False, inf
 
     def report() -> Progress:
         unsettled, share = proof.root.unsettled(), proof.share_done()
@@ -56,12 +58,15 @@ def prove(
                 finished, slots = not proof.root.unsettled().any(), cores.slots
                 if finished or watch.is_over():
                     cores.stop()
-                    if finished or not running:
+                    leave_at = min(leave_at, monotonic() + _SECONDS_TO_STOP)
+                    if finished or not running or monotonic() > leave_at:
                         return
                 else:
                     while len(running) < slots and (task := proof.next_task(slots)):
                         running[cores.submit(task.piece)] = task
-                    assert running
+                    assert running or not slots
+                    if not running:
+                        sleep(SECONDS_BETWEEN_LOOKS)
                 for future in wait(running, SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
                     proof.take(running.pop(future), future.result())
                 if file and (now := monotonic()) > save_at:

@@ -30,7 +30,8 @@ def _version_there() -> str:
 class Cluster:
     """The workers of a Dask scheduler. It gives the task of a lost worker to another."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, wait: bool = True) -> None:
+        """If there is no worker, `wait` for one now. Otherwise that begins when one is needed."""
         try:
             from distributed import Client
         except ImportError:
@@ -44,14 +45,18 @@ class Cluster:
                 'Start one with "dask scheduler", and give the address that it prints.'
             ) from None
         try:
-            self._check_workers()
+            if wait:
+                self._wait_for_a_worker()
+            self._checked = self._check_versions()
         except BaseException:
             self._client.close()
             raise
         self._executor = self._client.get_executor(pure=False)
         self._slots, self._counted = 1, -1e9
 
-    def _check_workers(self) -> None:
+    def _wait_for_a_worker(self) -> None:
+        if not self._client.nthreads():
+            self._tell_of_waiting()
         try:
             self._client.wait_for_workers(1, timeout=NO_WORKER_SECONDS)
         except TimeoutError:
@@ -59,16 +64,31 @@ class Cluster:
                 f'{self._address}: the scheduler has no workers. Start some with "dask worker '
                 f'{self._address}".'
             ) from None
-        ours = _version_there()
-        for worker, theirs in self._client.run(_version_there, on_error="return").items():
+
+    def _tell_of_waiting(self) -> None:
+        notices.warning(
+            f"The Dask scheduler has no workers. Waiting up to {NO_WORKER_SECONDS} s for one: "
+            f'"dask worker {self._address}" starts it.'
+        )
+
+    def _check_versions(self) -> bool:
+        """False if there is no worker to check."""
+        ours, versions = _version_there(), self._client.run(_version_there, on_error="return")
+        for worker, theirs in versions.items():
             if theirs != ours:
                 found = theirs if isinstance(theirs, str) else "none"
                 raise HarnessError(
                     f"the Dask worker {worker} needs codebreaker-harness {ours}, and has {found}."
                 )
+        return bool(versions)
 
     @property
     def slots(self) -> int:
+        return max(1, self.threads)
+
+    @property
+    def threads(self) -> int:
+        """Of all workers. Raises `Stopped` once there has been none for a while."""
         if time.monotonic() - self._counted > 1:
             try:
                 threads = sum(self._client.nthreads().values())
@@ -76,15 +96,14 @@ class Cluster:
                 raise self._lost(error) from None
             self._counted = time.monotonic()
             if threads:
-                self._staffed = self._counted
+                self._checked = self._checked or self._check_versions()
             elif self._slots:
-                notices.warning(
-                    f"The Dask scheduler has no workers. Waiting {NO_WORKER_SECONDS} s for one."
-                )
+                self._staffed = self._counted
+                self._tell_of_waiting()
             elif self._counted - self._staffed > NO_WORKER_SECONDS:
                 raise Stopped(f"the Dask scheduler at {self._address} has no workers")
             self._slots = threads
-        return max(1, self._slots)
+        return self._slots
 
     def _lost(self, error: BaseException) -> Stopped:
         return Stopped(f"the Dask scheduler at {self._address} was lost ({describe(error)})")

@@ -75,7 +75,7 @@ class ClusterCores:
 
     @property
     def slots(self) -> int:
-        return self._cluster.slots
+        return self._cluster.threads
 
     def submit(self, piece: Piece) -> Future[Result]:
         arguments = self._search, self._problem, pickle.dumps(piece)
