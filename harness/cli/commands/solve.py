@@ -20,7 +20,7 @@ from harness.game.variant import Variant
 from harness.game.wording import counted
 from harness.plugins.in_process import decision_tree
 from harness.plugins.spec import Scope, SolverSpec
-from harness.search.optimal.openings import best_openings
+from harness.search.optimal.openings import Top, best_openings
 from harness.search.optimal.solving import Question, Solution
 from harness.search.optimal.watch import Watch
 from harness.search.tree import DecisionTree, is_saved_tree
@@ -89,7 +89,7 @@ def command(
         _check_out(out)
     odds = None if prior is None else odds_of_prior(prior, variant, scope)
     watch, solution = Watch(seconds, keep_on_interrupt=True, workers=workers), None
-    best: list[tuple[str, Solution]] = []
+    listing: Top | None = None
     if solver is None:
         history = read_history(variant, after or ())
         question = Question(variant, odds, objective or "mean", width, opening, history)  # type: ignore[arg-type]
@@ -97,13 +97,14 @@ def command(
             remedy = "Ctrl-C, --seconds or --width gives a good tree."
             warn_if_beyond_proof(variant, remedy, opening)
         stopping = _stopping(cache) if scheduler else nullcontext()
-        with stopping, cluster_at(scheduler) as watch.cluster, status_line() as show:
+        with stopping, cluster_at(scheduler, seconds) as watch.cluster, status_line() as show:
             watch.report = lambda progress: show(describe(progress))
             if top:
-                best, proven = best_openings(
+                listing = best_openings(
                     question, top, watch, lambda done, of: show(f"{done:,} of {of:,} openings")
                 )
-                solution = best[0][1].proven_best() if proven else best[0][1]
+                _, solution = listing.best[0]
+                solution = solution.proven_best() if listing.proven else solution
             else:
                 solution = question.answer(watch, cache)
         tree = solution.tree
@@ -118,17 +119,15 @@ def command(
     if out is not None:  # first, so that a closed pipe cannot lose it
         tree.save(out)
     figures = _figures(tree, odds, solution)
-    if top:
-        figures["top"] = [
-            {"guess": guess, "total_guesses": e.tree.total_guesses, "mean_guesses": e.mean_guesses}
-            for guess, e in best
-        ]
+    if listing:
+        figures |= _top_figures(listing)
     if as_json:
         print(json.dumps(figures, indent=2))
     else:
         say(f"{variant.name}: {variant.describe()}", "bold")
         _show(tree.variant, figures, solution, odds is not None, len(after or ()))
-        _show_top(variant, best)
+        if listing:
+            _show_top(variant, listing, width)
     if out is not None:
         tell(f"Saved the tree in {out}")
     if cache and solution and watch.has_kept_a_proof and not solution.best_for_opening:
@@ -185,14 +184,47 @@ def _figures(tree: DecisionTree, odds: Array | None, solution: Solution | None) 
     }
 
 
-def _show_top(variant: Variant, best: list[tuple[str, Solution]]) -> None:
-    rows = [
-        [variant.show(guess), str(each.tree.total_guesses), f"{each.mean_guesses:.4f}"]
-        for guess, each in best
+def _top_figures(top: Top) -> dict[str, Any]:
+    entries = [
+        {
+            "guess": guess,
+            "total_guesses": each.tree.total_guesses,
+            "mean_guesses": each.mean_guesses,
+            "always_wins": each.always_wins,
+            "best_for_opening": each.best_for_opening,
+        }
+        for guess, each in top.best
     ]
-    if rows:
-        say()
-        show_table(("guess", "total", "mean"), rows)
+    return {"top": entries, "openings_tried": top.tried, "openings": top.openings}
+
+
+def _show_top(variant: Variant, top: Top, width: int | None) -> None:
+    rows = [
+        [variant.show(guess), str(e.tree.total_guesses), f"{e.mean_guesses:.4f}", _caveat(e)]
+        for guess, e in top.best
+    ]
+    headers = ["guess", "total", "mean", *(["note"] if any(row[-1] for row in rows) else [])]
+    say()
+    show_table(headers, [row[: len(headers)] for row in rows], (0, 3))
+    if not all(each.always_wins for _, each in top.best):
+        limit = top.best[0][1].tree.variant.max_guesses
+        explain(f"A secret that is missed counts as {limit + 1} guesses.", "dim")
+    if top.tried < top.openings:
+        remedy = "Leave out --width to try all." if width else "More time gets further."
+        explain(
+            f"Only {top.tried:,} of {top.openings:,} openings were tried, the most promising "
+            f"first, so others may be better. {remedy}",
+            "yellow",
+        )
+
+
+def _caveat(solution: Solution) -> str:
+    """What keeps an opening's total from being the least of a strategy that always wins."""
+    if solution.always_wins:
+        return "" if solution.best_for_opening else "total not proven"
+    missed = counted(len(solution.tree.costs) - sum(solution.tree.distribution), "secret")
+    verdict = "cannot always win" if solution.best_for_opening else "total not proven"
+    return f"{verdict}: misses {missed}"
 
 
 def _show(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +16,21 @@ from harness.search.partition import sizes_by_index
 _TRIED_FOR_EACH = 20
 
 
+class Top(NamedTuple):
+    """The best openings that were found, and how far the search got."""
+
+    best: list[tuple[str, Solution]]
+    tried: int
+    """The openings whose search came to its end, with all that are like them."""
+    openings: int
+    proven: bool
+    """No opening that is left out does better, and each total is the least for its opening."""
+
+
 def best_openings(
     question: Question, count: int, watch: Watch, report: Callable[[int, int], None]
-) -> tuple[list[tuple[str, Solution]], bool]:
-    """The `count` best, and whether they are proven to be. Tells the openings done, and all.
+) -> Top:
+    """The `count` best. Tells the openings that are tried, and all that are to be.
 
     Openings that are alike share one solution, which is that of the first of them. With a width,
     only the most promising kinds of opening are tried.
@@ -28,17 +40,18 @@ def best_openings(
         kinds = _most_promising(question, prober)
         if question.width < EVERY_GUESS:
             kinds = kinds[: question.width + _TRIED_FOR_EACH * count]
-        ceiling = NEVER
-        for done, alike in enumerate(kinds):
-            report(done, len(kinds))
+        ceiling, tried, planned = NEVER, 0, sum(map(len, kinds))
+        for alike in kinds:
+            report(tried, planned)
             if kept and watch.is_over():
-                return kept, False
+                break
             guesses = [question.variant.guesses[each] for each in alike[:count].tolist()]
             try:
                 # A probe may give a game up, so a tree that wins them all costs no less.
                 if ceiling < NEVER and not prober.probe(
                     position, guesses[0], question.width, watch.seconds_left(), ceiling
                 ):
+                    tried += 0 if watch.is_over() else len(alike)
                     continue
             except KeyboardInterrupt:
                 if not (kept and watch.keep_on_interrupt):
@@ -48,13 +61,16 @@ def best_openings(
             quiet = Watch(watch.seconds_left(), keep_on_interrupt=watch.keep_on_interrupt)
             solution = question.with_opening(guesses[0]).answer(quiet, cache=False)
             watch.interrupted |= quiet.interrupted
+            if solution.best_for_opening or not quiet.is_over():
+                tried += len(alike)
             kept += [(guess, solution) for guess in guesses]
             kept.sort(key=lambda each: (not each[1].always_wins, each[1].mean_guesses))
             del kept[count:]
             last = kept[-1][1]
             if len(kept) == count and last.always_wins:
                 ceiling = question.cost(last.tree)
-    return kept, question.width == EVERY_GUESS and not watch.is_over()
+    openings = len(position.legal_guesses)
+    return Top(kept, tried, openings, question.width == EVERY_GUESS and tried == openings)
 
 
 def _most_promising(question: Question, prober: ExactProber) -> list[Array]:

@@ -76,11 +76,13 @@ def test_the_top_guesses_are_the_best_of_all(name, even):
     for position, _ in list(twin.game())[:2]:
         history = [(row.guess, row.feedback) for row in position.history]
         question = Question(twin.variant, twin.odds, history=history)
-        top, proven = best_openings(question, 7, Watch(), lambda *_: None)
+        top, tried, openings, proven = best_openings(question, 7, Watch(), lambda *_: None)
         ranked = sorted(
             (twin.least(position, guess, True) == np.inf, twin.solved(position, guess))
             for guess in position.legal_guesses
         )
+        assert tried == openings == len(ranked)
+        assert [not each.always_wins for _, each in top] == [loses for loses, _ in ranked[:7]]
         assert proven and len({guess for guess, _ in top}) == len(top)
         means = [each.mean_guesses for _, each in top]
         assert means == pytest.approx([mean for _, mean in ranked[:7]])
@@ -149,6 +151,26 @@ def test_the_command_lists_the_best_guesses_after_some_rows(command):
         assert each["total_guesses"] == own.tree.total_guesses >= found["total_guesses"]
     text = command("solve", *rows).stdout
     assert f"Next guess     {found['opening']}" in text and "After 2 rows" in text
+    assert "note" not in text and "were tried" not in text
+
+
+def test_a_top_guess_that_cannot_always_win_is_marked(command, write):
+    write("atch.txt", "BATCH\nCATCH\nHATCH\nLATCH\nMATCH\nPATCH\nCLAMP\n")
+    lists = ["--variant", "words", "--words", "atch.txt", "--guess-words", "atch.txt"]
+    options = [*lists, "--max-guesses", 3, "--top", 4]
+    top = json.loads(command("solve", *options, "--json").stdout)["top"]
+    found = [(each["total_guesses"], each["always_wins"]) for each in top]
+    assert found == [(14, True), (18, True), (18, True), (19, False)]
+    text = " ".join(command("solve", *options).stdout.split())
+    assert "HATCH 18 2.5714 CATCH 19 2.7143 cannot always win: misses " in text
+
+
+@pytest.mark.parametrize(("limit", "tried"), [(["--seconds", 0], 0), (["--width", 1], 21)])
+def test_a_top_list_says_how_many_openings_were_tried(command, limit, tried):
+    options = ["--after", "ABCD 1 1", "--prior", "human", "--top", 1, *limit]
+    found = json.loads(command("solve", *options, "--json").stdout)
+    assert (found["openings_tried"], found["openings"], found["proven"]) == (tried, 360, False)
+    assert f"Only {tried} of 360 openings were tried" in command("solve", *options).stdout
 
 
 @pytest.mark.parametrize(
