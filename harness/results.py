@@ -152,7 +152,7 @@ class Run:
         (losses,) = analyse([entry], seconds)
         if not isinstance(losses, Losses):
             raise losses
-        if losses.games < entry.sample.games or not losses.odds_known:
+        if losses.games < entry.sample.games or not losses.odds_known or entry.sample.flag:
             notices.warning(finding(losses))
         return losses.frame()
 

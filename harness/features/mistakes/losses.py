@@ -9,6 +9,7 @@ from time import monotonic
 import pandas as pd
 
 from harness.analysis.rankings.contests import Contest, Entry
+from harness.analysis.stats.intervals import Estimate
 from harness.analysis.stats.luck.odds import known_odds
 from harness.features.mistakes.moves import Move, NoAnalysis, Path, paths_of
 from harness.game.errors import HarnessError
@@ -22,6 +23,7 @@ COLUMNS = ["row", "history", "candidates", "guess", "better", "games", "cost", "
 _FOR_READING = 0.6
 """The share of the time after which no further games are taken in. The rest goes on proofs."""
 _MOST_PATHS = 50_000
+FEWEST_FOR_INTERVAL = 10
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is done, and how much there is."""
@@ -53,10 +55,17 @@ class Losses:
     odds_known: bool
     """If not, all secrets that fit were taken to be equally likely."""
     seconds: float
+    interval: tuple[float, float] | None
+    """The 95% interval of `total`, if the games are a fair sample and not too few."""
 
     @property
     def total(self) -> float:
         return sum(each.cost for each in self.mistakes)
+
+    @property
+    def exact(self) -> bool:
+        """These are all the games that the solver can play, so `total` owes nothing to chance."""
+        return self.entry.sample.exact and self.games == self.entry.sample.games
 
     @property
     def by_row(self) -> dict[int, float]:
@@ -160,6 +169,7 @@ def _losses(
                     seen.add(move)
                     _first_look(appraiser, move)
         path.games, path.weight, count = path.games + 1, path.weight + weight, count + 1
+        path.squared_weights += weight**2
 
     def report(done: int, total: int) -> None:
         if progress:
@@ -179,7 +189,35 @@ def _losses(
     ]
     mistakes.sort(key=lambda each: (-round(each.cost, 12), each.row, str(each.move)))
     proven = all(each.proven for each in appraisals.values())
-    return Losses(entry, mistakes, count, proven, odds_known, seconds)
+    costs = [sum(appraisals[move].cost for move in path.moves) for path in paths]
+    interval = _interval(entry, paths, costs) if _is_fair_sample(entry, count) else None
+    return Losses(entry, mistakes, count, proven, odds_known, seconds, interval)
+
+
+def _is_fair_sample(entry: Entry, games: int) -> bool:
+    """Whether chance alone chose its first games."""
+    matchup = entry.matchup
+    if entry.sample.exact or entry.status in ("flagged", "abandoned") or matchup.in_order:
+        return False
+    return not matchup.exhaustive or games >= entry.sample.secrets == matchup.secrets
+
+
+def _interval(entry: Entry, paths: list[Path], costs: list[float]) -> tuple[float, float] | None:
+    """Of the mean cost of a game. `costs` has that of each path."""
+    mass, games = sum(each.weight for each in paths), sum(each.games for each in paths)
+    # Further passes over a sampled secret are not counted as new evidence.
+    repeats = 1 if entry.matchup.exhaustive else max(1, games / entry.sample.secrets)
+    draws = mass**2 / sum(each.squared_weights for each in paths) / repeats
+    if round(draws) < FEWEST_FOR_INTERVAL:
+        return None
+    pairs = list(zip(paths, costs, strict=True))
+    mean = sum(path.weight * cost for path, cost in pairs) / mass
+    spread = sum(path.squared_weights * (cost - mean) ** 2 for path, cost in pairs) / mass**2
+    variance = spread * repeats * draws / (draws - 1)
+    low, high = Estimate(mean, variance, draws - 1, entry.sample.looks).interval()
+    # A small sample tends to miss the rare, costly mistakes. By the rule of three, up to 3 in so
+    # many games may have one that was not seen, and each is taken to cost a guess.
+    return max(0.0, low), high + 3 / draws
 
 
 def _first_look(appraiser: Appraiser, move: Move) -> None:

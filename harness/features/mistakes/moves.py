@@ -35,6 +35,7 @@ class Path:
     moves: list[Move]
     games: int = 0
     weight: float = 0.0
+    squared_weights: float = 0.0
 
 
 def paths_of(store: Store, matchup: MatchupRecord) -> Iterator[tuple[Path, float]]:

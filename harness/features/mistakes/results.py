@@ -21,7 +21,7 @@ class MistakeResults(Addition):
         if not entries:
             return
         from harness.features.mistakes.losses import Losses, analyse
-        from harness.features.mistakes.telling import HOW_TO_READ, finding, tables
+        from harness.features.mistakes.telling import finding, how_to_read, tables
 
         chosen = self._quickly_done(entries) if quick else entries[:_MOST_MATCHUPS]
         seconds = _QUICK_SECONDS if quick else _SECONDS
@@ -29,10 +29,12 @@ class MistakeResults(Addition):
         # Half a second's worth of a few games would pass for more than it is.
         found = [each for each in found if not quick or each.games == each.entry.sample.games]
         self._values = {
-            "solvers": [(e.entry.matchup, finding(e), tables(e, _POSITIONS)) for e in found],
+            "solvers": [
+                (e.entry.matchup, finding(e), tables(e, _POSITIONS, cost_first=True)) for e in found
+            ],
             "left_out": len(entries) - len(found),
             "quick": quick,
-            "how_to_read": HOW_TO_READ,
+            "how_to_read": how_to_read(found),
         }
 
     def page_section(self, most_dots: int) -> PageSection | None:

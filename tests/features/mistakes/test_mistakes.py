@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness.features.mistakes import results
+from harness.features.mistakes import losses, results
 from harness.features.tabletop import hindsight
 from harness.search.optimal import appraisal, probing
 
@@ -90,6 +90,42 @@ def test_a_solver_with_chance_loses_about_its_distance_from_optimal(sampled):
         for key in ("guess", "better")
     )
     assert (played - better) * row["games"] / 150 == pytest.approx(row["cost"])
+
+
+def analysed(command, run):
+    return " ".join(command("analyze", run.folder, "--seconds", 600).stdout.split())
+
+
+def test_a_loss_in_one_game_is_not_stated_as_the_solvers_own(play, command):
+    text = analysed(command, play(games=1, solvers=["minimax"]))
+    assert re.search(r"In 1 game, minimax lost (\d\.\d\d |nothing).* So few games", text)
+    assert "minimax loses" not in text and "95%" not in text
+
+
+def test_a_sampled_loss_has_an_interval_that_holds_the_true_one(play, command):
+    text = analysed(command, play(games=100, solvers=["minimax"]))
+    said = r"In 100 games, minimax lost (\d\.\d{3}) guesses .*? \(95% interval (\S+) to (\S+)\)"
+    loss, low, high = map(float, re.search(said, text).groups())
+    assert 0.05 < low < 44 / 360 < high < 0.2 and low < loss < high
+    assert '"vs optimal"' in text
+
+
+def test_the_first_of_all_secrets_are_no_sample_and_get_no_interval(play, command, monkeypatch):
+    monkeypatch.setattr(losses, "_MOST_PATHS", 30)
+    text = analysed(command, play(games="all", solvers=["minimax"]))
+    assert "In the first 30 of its 360 games, minimax lost" in text and "95%" not in text
+
+
+def test_a_flagged_solver_is_said_to_be(command, write, caplog):
+    codes = harness.variant("letters").secrets[::40]
+    write("log.csv", "game,guess,exact,misplaced\n" + "".join(f"{e},{e},4,0\n" for e in codes))
+    command("import", "log.csv", "--variant", "letters", "--even-odds", "--out", "peeked", status=1)
+    run = harness.load("peeked")
+    (label,) = run.summary["solver"]
+    assert f"{label} is flagged: a mean of 1.000 is too good" in analysed(command, run)
+    caplog.clear()
+    run.mistakes(label)
+    assert "is flagged" in caplog.text
 
 
 def test_optimal_play_has_no_mistakes(play, command):

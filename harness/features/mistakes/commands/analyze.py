@@ -30,7 +30,7 @@ def command(
     loaded = load(run)
 
     from harness.features.mistakes.losses import SECONDS, Losses, analyse, choose
-    from harness.features.mistakes.telling import HOW_TO_READ, finding, tables
+    from harness.features.mistakes.telling import finding, how_to_read, tables
 
     warn_if_partial(loaded._store)
     entries = choose(loaded._figures.contests, solver, variant, codemaker)
@@ -51,6 +51,6 @@ def command(
             say()
     for refusal in refusals:
         explain(f"{refusal}\n", "yellow")
-    explain(HOW_TO_READ, "dim")
+    explain(how_to_read(done), "dim")
     if not all(each.proven and each.games == each.entry.sample.games for each in done):
         explain("What was solved is kept, so another go, or more --seconds, gets further.", "dim")
