@@ -105,7 +105,7 @@ def write_report(
 
 
 def compile_templates() -> None:
-    for name in ("report.html", "contest.html", "tables.html", "charts.html"):
+    for name in ("report.html", "overall.html", "contest.html", "tables.html", "charts.html"):
         page_environment().get_template(name)
 
 
@@ -138,7 +138,9 @@ def _page(
         _section(each, optima.get(each), charts, room, room.viewer_bytes // len(shown))
         for each in shown
     ]
-    overall = [*overall_tables(figures), *codemaker_tables(figures)]
+    standings = list(overall_tables(figures))
+    parts = [(each, part) for each in added if (part := each.page_section(room.dots))]
+    later = [(bool(each.headline()), part) for each, part in parts if not part.first]
     grids = [grid for grid in charts.matchups(contests) if len(grid.columns) > 1]
     page = (
         page_environment()
@@ -147,10 +149,14 @@ def _page(
             manifest=store.manifest,
             folder=quoted(store.folder.resolve().name),
             facts=_facts(figures),
-            added=[part for each in added if (part := each.page_section(room.dots))],
+            first_parts=[part for _, part in parts if part.first],
+            # Only a section that bears out the headline comes before the rankings.
+            headline_parts=[part for leads, part in later if leads],
+            last_parts=[part for leads, part in later if not leads],
             headline=next(filter(None, (e.headline() for e in added)), findings.headline(figures)),
             further=findings.further_findings(figures),
-            overall=[*overall, *spending_tables(contests)],
+            overall=[*standings, *codemaker_tables(figures), *spending_tables(contests)],
+            overall_first=bool(standings),
             grids=grids,
             sweeps=list(charts.sweep(contests)),
             sections=sections,

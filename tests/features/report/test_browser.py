@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import harness
+from harness.features.mistakes import results as mistakes
 
 pytestmark = pytest.mark.system
 
@@ -184,6 +185,19 @@ def test_on_a_phone_names_stay_whole_and_in_view_when_a_table_scrolls(visit, sam
     assert pairs.evaluate("box => box.scrollLeft = box.scrollWidth - box.clientWidth") > 0
     one, rival = (pairs.locator("td").nth(at).bounding_box() for at in (0, 1))
     assert one["x"] >= 0 and rival["x"] >= one["x"] + one["width"] - 1
+
+
+def test_on_a_phone_the_ranking_comes_first_and_costs_are_in_view(visit, play, monkeypatch):
+    monkeypatch.setattr(mistakes.MistakeResults, "_quickly_done", lambda self, entries: entries)
+    monkeypatch.setattr(mistakes, "_QUICK_SECONDS", 600)
+    swept = {"use": "forgetful", "sweep": {"memory": [1, 2]}}
+    page = visit(play(games=3, solvers=[swept]), **PHONE)
+    order = page.evaluate('all("section").map((each) => each.id)')
+    assert order == ["findings", "detail", "games", "overall", "mistakes", "faults", "method"]
+    assert page.evaluate('all("nav a").map((each) => each.hash.slice(1))') == order
+    assert page.inner_text("main").count(page.inner_text(".headline")) == 1
+    cost = page.locator("#mistakes").get_by_role("button", name="cost").first.bounding_box()
+    assert cost["x"] + cost["width"] < 240
 
 
 @pytest.mark.parametrize("variant", ["mastermind", "jotto"])
