@@ -16,11 +16,16 @@ from harness.search.optimal.appraisal import (
 _MOST_CANDIDATES, _SECONDS = 300, 1.5
 
 
-def costs_and_luck(game: Transcript) -> list[Reviewed]:
-    """For each row; none after a miscount, as the guesses then answered other positions."""
+def costs_and_luck(game: Transcript, odds: Array | None = None) -> list[Reviewed]:
+    """For each row; none after a miscount, as the guesses then answered other positions.
+
+    `odds` are those of `variant.guesses`.
+    """
     variant = _without_miscounts(game.variant)
     corrected = any(turn.kind == "correction" for turn in game.turns)
-    return review(variant, game.history) if is_quick(variant) and not corrected else []
+    if corrected or not is_quick(variant):
+        return []
+    return review(variant, game.history, None if odds is None else odds[variant.secrets.indexes])
 
 
 def proven_best(referee: Referee, odds: Array | None, preferred: str) -> Appraisal | None:

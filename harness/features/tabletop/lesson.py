@@ -36,7 +36,7 @@ def lesson(game: Transcript, coach: Coach, numbers: Sequence[int] = ()) -> list[
     """A step for each row, as corrected. `numbers` are the rows' own, if not 1, 2, ..."""
     variant, history, steps = game.variant, game.history, []
     numbers = numbers or range(1, len(history) + 1)
-    reviews = costs_and_luck(game)
+    reviews = costs_and_luck(game, coach.odds)
     for at, (row, sound) in enumerate(zip(history, _sound_rows(game), strict=True)):
         against = next((each for each in sound if not history[each].fits(row.guess)), None)
         if variant.answers and row.guess not in variant.secrets:  # which the rule cannot score

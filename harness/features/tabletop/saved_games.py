@@ -1,16 +1,19 @@
 """Saving people's games as a run folder, each as it ends."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 
+from harness.game.board import Array
 from harness.game.errors import HarnessError
 from harness.game.transcript import Transcript
 from harness.game.variant import Variant
 from harness.notices import notices
 from harness.store.columns import from_transcripts
 from harness.store.manifest import MANIFEST, Manifest, MatchupRecord
+from harness.store.odds import pack_odds
 from harness.store.parts import Remarks, encode
 from harness.store.writer import RunWriter, write_manifest
 
@@ -19,7 +22,7 @@ class Logbook:
     """The games of one session. Raises `HarnessError` at once if `out` cannot take them.
 
     Each matchup has room for `rounds` games, so that no saved game ever needs another id.
-    `even` is the label of a codemaker that is known to give every secret the same chance.
+    `odds` has the odds of each secret, by the label of each codemaker whose odds are known.
     """
 
     def __init__(
@@ -27,11 +30,17 @@ class Logbook:
         name: str,
         variant: Variant,
         out: Path | None,
-        even: str | None = None,
+        odds: Mapping[str, Array] | None = None,
         rounds: int = 1,
     ) -> None:
-        self._manifest = Manifest(name, {variant.name: variant.rules}, [])
-        self._variant, self._even, self._rounds = variant, even, rounds
+        odds = odds or {}
+        self._even = {label for label, each in odds.items() if each.min() == each.max()}
+        uneven = {label: pack_odds(odds[label]) for label in odds.keys() - self._even}
+        self._odds_keys = {label: each.key for label, each in uneven.items()}
+        self._manifest = Manifest(
+            name, {variant.name: variant.rules}, [], odds=dict(uneven.values())
+        )
+        self._variant, self._rounds = variant, rounds
         self._games: list[tuple[str, str, Transcript]] = []
         self._saved: dict[tuple[str, str], MatchupRecord] = {}
         self._failure: str | None = None
@@ -77,8 +86,9 @@ class Logbook:
         return None
 
     def _write(self, codemaker: str, solver: str, game: Transcript) -> None:
-        first, even = len(self._saved) * self._rounds, codemaker == self._even
-        new = MatchupRecord(self._variant.name, codemaker, solver, first, 0, even_odds=even)
+        first, even = len(self._saved) * self._rounds, codemaker in self._even
+        labels, odds = (self._variant.name, codemaker, solver), self._odds_keys.get(codemaker, "")
+        new = MatchupRecord(*labels, first, 0, even_odds=even, odds=odds)
         before = self._saved.get((codemaker, solver), new)
         matchup = self._saved[codemaker, solver] = replace(before, secrets=before.secrets + 1)
         # In this order the folder opens, whichever write is the last before a kill.

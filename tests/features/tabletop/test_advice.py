@@ -97,6 +97,23 @@ def test_a_lessons_costs_and_luck_add_up_to_the_game(rules, guesses):
     assert total == pytest.approx(game.cost)
 
 
+def test_the_hint_the_lesson_and_the_saved_game_go_by_the_codemakers_odds(piped, write):
+    write("odds.csv", "code,odds\nFACE,3\nBEAD,1\n")
+    maker = ["--codemaker", "{use: weighted, file: odds.csv}"]
+    said = piped(["play", *maker, "--seed", 1, "--out", "run"], "hint", "hint", "face", "bead")
+    assert "Try FACE." in said
+    assert (
+        "At those odds, best play averages 1.25 guesses. The choice of guesses added 0.00" in said
+    )
+    assert "odds are not known" not in piped("analyze run")
+
+
+def test_a_codemaker_that_picks_its_own_secret_does_not_give_it_away(piped):
+    maker = ["--codemaker", "{use: fixed, secrets: [FACE]}"]
+    said = piped(["play", *maker, "--no-save"], "hint", "hint", "face")
+    assert "Try FACE." not in said and "if all secrets are equally likely" in said
+
+
 def test_where_costs_take_too_long_the_lesson_names_the_solvers_guess(piped, monkeypatch):
     monkeypatch.setattr(hindsight, "is_quick", lambda variant: False)
     said = piped("play --seed 1 --no-save", "abcd", "bcef", "facd")

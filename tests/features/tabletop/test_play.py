@@ -280,10 +280,18 @@ def test_assist_logs_that_a_win_contradicts_the_rows(piped):
     assert "no code fits" in saved().game(0).detail
 
 
-@pytest.mark.parametrize(("codemaker", "even"), [("random", True), ("human", False)])
-def test_a_persons_games_have_an_optimum_only_at_even_odds(piped, codemaker, even):
-    piped(f"play --out run --codemaker {codemaker}", *["ABCD"] * 8)
-    assert saved().ranking["optimal"].fillna(0).item() == (1446 / 360 if even else 0)
+@pytest.mark.parametrize(
+    ("codemaker", "optimum"),
+    [
+        ("random", 1446 / 360),
+        ("{use: weighted, file: odds.csv}", 1.25),
+        ("{use: fixed, secrets: [FACE]}", 0),
+    ],
+)
+def test_a_persons_games_have_an_optimum_only_at_known_odds(piped, write, codemaker, optimum):
+    write("odds.csv", "code,odds\nFACE,3\nBEAD,1\n")
+    piped(["play", "--out", "run", "--codemaker", codemaker], *["ABCD"] * 8)
+    assert saved().ranking["optimal"].fillna(0).item() == optimum
 
 
 def test_nobody_is_asked_for_a_secret_that_no_row_depends_on(piped, plugin):

@@ -12,8 +12,9 @@ from harness.features.tabletop.commands.interactive.boards import announce, expl
 from harness.features.tabletop.commands.interactive.dialogue import Leaving
 from harness.features.tabletop.commands.interactive.saving import NoSave, Out, keeping
 from harness.features.tabletop.commands.interactive.session import Session, heading
+from harness.game.board import Array
 from harness.game.errors import HarnessError
-from harness.game.strategy import odds_of
+from harness.game.strategy import AdaptiveCodemaker, Codemaker, odds_of, overrides
 from harness.game.variant import Variant
 from harness.plugins.in_process import T, engaged
 from harness.plugins.spec import CodemakerSpec, Scope, SolverSpec, read_label
@@ -102,10 +103,13 @@ def command(
             raise HarnessError(f'--name: a strategy in this game is called "{label}". Use another.')
         if taken := next((each for each in names if each in (*rivals, label)), None):
             raise HarnessError(f'--players: "{taken}" is the group or a rival. Use another name.')
-        even = maker.label if guessing and not host and _has_even_odds(maker, variant) else None
-        keep = stack.enter_context(keeping("play", variant, out, no_save, even, rounds))
+        odds = _known_odds(maker, variant) if guessing and not host else None
+        known = {} if odds is None else {maker.label: odds}
+        keep = stack.enter_context(keeping("play", variant, out, no_save, known, rounds))
+        prior = None if odds is None or odds.min() == odds.max() else (variant.secrets, odds)
+        coach = Coach(variant, scope, prior)
         drawn = random.SystemRandom().randrange(10**6) if seed is None else seed
-        session = Session(variant, label, drawn, keep, Coach(variant, scope), [*rivals.values()])
+        session = Session(variant, label, drawn, keep, coach, [*rivals.values()])
         announce(variant)
         explain_feedback(variant)
         with suppress(Leaving):
@@ -135,9 +139,15 @@ def _names(players: str) -> list[str]:
     return names
 
 
-def _has_even_odds(maker: CodemakerSpec, variant: Variant) -> bool:
-    """If so, `compare` can put the optimum beside the saved games."""
+def _known_odds(maker: CodemakerSpec, variant: Variant) -> Array | None:
+    """Of each secret, for hints, lessons and the saved games."""
     with suppress(Exception):  # a faulty codemaker voids its game, which says why
-        odds = odds_of(maker.create(variant), variant) if variant.listable else None
-        return odds is not None and bool(odds.min() == odds.max())
-    return False
+        codemaker = maker.create(variant)
+        odds = odds_of(codemaker, variant) if variant.listable else None
+        if odds is None or odds.min() == odds.max():
+            return odds
+        # One that picks secrets itself need not follow its weights, and they may give it away.
+        adaptive = isinstance(codemaker, AdaptiveCodemaker)
+        if not (adaptive or overrides(codemaker, "secret", Codemaker)):
+            return odds
+    return None

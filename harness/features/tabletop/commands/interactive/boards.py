@@ -85,7 +85,9 @@ def show_lesson(game: Transcript, coach: Coach, numbers: Sequence[int] = ()) -> 
         headers += ["codes left", "solver"]
     show_table(headers, [_cells(variant, step)[: len(headers)] for step in steps], (1, advice))
     if reviews:
-        _sum_up(reviews)
+        _sum_up(reviews, coach.odds is not None)
+    elif coach.odds is not None:
+        explain('"solver" is what a hint would have suggested at the codemaker\'s odds.', "dim")
     elif variant.listable:
         explain(f'"solver" is what {coach.solver.label} would have asked instead.', "dim")
     say()
@@ -109,10 +111,11 @@ def _cells(variant: Variant, step: Step) -> list[str]:
     ]
 
 
-def _sum_up(reviews: Sequence[Reviewed]) -> None:
+def _sum_up(reviews: Sequence[Reviewed], weighted: bool) -> None:
+    odds = "at the codemaker's odds" if weighted else "if all secrets are equally likely"
     key = (
         '"cost" is the guesses that a guess adds on average, against the best one. "luck" is '
-        "those that its feedback added (+) or saved (-), if all secrets are equally likely."
+        f"those that its feedback added (+) or saved (-), {odds}."
     )
     if not all(each.appraisal.proven for each in reviews):
         key += ' "best" is the best that a short search found, and is not proven.'
@@ -121,6 +124,7 @@ def _sum_up(reviews: Sequence[Reviewed]) -> None:
     luck = sum(each.luck for each in reviews)
     say()
     explain(
-        f"Best play averages {reviews[0].appraisal.least:.2f} guesses. The choice of guesses "
+        f"{'At those odds, best' if weighted else 'Best'} play averages "
+        f"{reviews[0].appraisal.least:.2f} guesses. The choice of guesses "
         f"added {cost:.2f}, and luck {'saved' if luck < 0 else 'added'} {abs(luck):.2f}."
     )

@@ -1,7 +1,7 @@
 """Keeping people's games, however the session ends."""
 
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +11,7 @@ import typer
 from harness import api
 from harness.cli.terminal import say, tell
 from harness.features.tabletop.saved_games import Logbook
+from harness.game.board import Array
 from harness.game.errors import HarnessError
 from harness.game.transcript import Transcript
 from harness.game.variant import Variant
@@ -49,7 +50,7 @@ def keeping(
     variant: Variant,
     out: Path | None,
     no_save: bool = False,
-    even: str | None = None,
+    odds: Mapping[str, Array] | None = None,
     rounds: int = 1,
 ) -> Iterator[Keep]:
     """Secure a run folder now, and add each game as it ends: also by Ctrl-C or a closed window."""
@@ -59,7 +60,7 @@ def keeping(
         yield lambda *game: lambda: None
         return
     try:
-        logbook = Logbook(name, variant, out, even, rounds)
+        logbook = Logbook(name, variant, out, odds, rounds)
     except HarnessError as error:
         raise HarnessError(f"{error} --out DIR chooses where games are saved.") from None
     unsaved = list[tuple[str, str, Callable[[], Transcript]]]()
