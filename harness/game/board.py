@@ -255,7 +255,8 @@ class Codes(LikeAList, Sequence[str]):
     def _giving_as_typed(self, guess: object, feedback: object) -> "Codes":
         rule, code = self._board.rule, self._board.reader.argument(guess)
         told = rule.read(feedback)
-        if told is None or not (rule.two_counts or isinstance(feedback, str)):
+        is_text = isinstance(feedback, str)
+        if told is None or not (rule.two_counts or is_text) or not rule.is_well_formed(told):
             form = rule.form if rule.two_counts else f'text such as "{rule.win}"'
             raise HarnessError(
                 f'under the rule "{rule.name}", feedback is {form}, not '
@@ -336,9 +337,6 @@ class Codes(LikeAList, Sequence[str]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Codes, (self._board, self._indexes)
-
-    def __deepcopy__(self, memo: dict[int, object]) -> "Codes":
-        return self
 
     def __repr__(self) -> str:
         shown = self[:8] if self._size <= 8 else [*self[:6], "...", self[-1]]

@@ -299,6 +299,10 @@ class FeedbackRule:
             return str.__str__(answer)
         return str(answer) if type(answer) is int and abs(answer) < 1e9 else None
 
+    def is_well_formed(self, feedback: Told) -> bool:
+        """Whether what `read` gave looks like this rule's feedback, even if no code gives it."""
+        return True
+
     def slips(self, truth: Told) -> list[Told]:
         """What someone who miscounts might say instead; never the win."""
         return [each for each in self.bytes if each not in (truth, self.win)]

@@ -11,6 +11,38 @@ from harness.game.read_only import LikeAList
 _item = tuple.__getitem__
 
 
+class Rows(list[Row]):
+    """A slice or a copy of a history: a list, which also hashes, compares and adds as a tuple."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self))
+
+    def __getitem__(self, at: Any) -> Any:
+        found = super().__getitem__(at)
+        return Rows(found) if type(at) is slice else found
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(list(other) if isinstance(other, tuple) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __add__(self, other: Any) -> Any:
+        return Rows([*self, *other]) if isinstance(other, tuple | list) else NotImplemented
+
+    def __radd__(self, other: Any) -> Any:
+        return (*other, *self) if isinstance(other, tuple) else NotImplemented
+
+    def __iadd__(self, other: Any) -> Any:
+        # Whoever adds a tuple takes this for one, and may have made it the key of a dict.
+        return self + other if isinstance(other, tuple) else super().__iadd__(other)
+
+    def __mul__(self, times: Any) -> Any:
+        return Rows(super().__mul__(times))
+
+
 class History(LikeAList, tuple[Row, ...]):
     """A tuple, so that it can be the key of a dict, which also compares and adds as a list."""
 
@@ -19,7 +51,7 @@ class History(LikeAList, tuple[Row, ...]):
     __hash__ = tuple.__hash__
 
     def __getitem__(self, at: Any) -> Any:
-        return History(_item(self, at)) if type(at) is slice else _item(self, at)
+        return Rows(_item(self, at)) if type(at) is slice else _item(self, at)
 
     def __eq__(self, other: object) -> bool:
         return tuple.__eq__(self, tuple(other) if isinstance(other, list) else other)
@@ -28,7 +60,11 @@ class History(LikeAList, tuple[Row, ...]):
         return not self == other
 
     def __add__(self, other: Any) -> Any:
-        return History((*self, *other)) if isinstance(other, tuple) else super().__add__(other)
+        is_rows = isinstance(other, tuple | Rows)
+        return History((*self, *other)) if is_rows else super().__add__(other)
+
+    def __copy__(self) -> Rows:
+        return Rows(self)
 
 
 def read_row(rule: FeedbackRule, written: Any) -> Row:

@@ -82,7 +82,7 @@ class Adaptive:
         feedback = rule.read(self._answer(view, guess))
         if feedback is None:
             referee.stop("void", f"the codemaker's answer is not {rule.form}")
-        elif view.candidates.giving(guess, feedback):
+        elif feedback in rule.bytes and view.candidates.giving(guess, feedback):
             referee.record(guess, feedback, note)
         else:
             told = printable(feedback, 80) if isinstance(feedback, str) else tuple(feedback)

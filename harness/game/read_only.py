@@ -1,5 +1,6 @@
 """What lets a solver treat its history and its candidates as lists, as long as it only reads."""
 
+import copy
 import dis
 import sys
 from collections.abc import Iterable, Sequence
@@ -29,6 +30,19 @@ class LikeAList:
     def copy(self: Iterable[Any]) -> list[Any]:
         """A list, which may be changed."""
         return list(self)
+
+    def __copy__(self) -> Any:
+        return self.copy()  # type: ignore[misc]
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Any:
+        """A list for `deepcopy(view.candidates)`. Within a larger copy it is shared, at no cost."""
+        is_within = memo or sys._getframe(2).f_globals is vars(copy)
+        return self if is_within else self.__copy__()
+
+    def __mul__(self, times: Any) -> Any:
+        return self.__copy__() * times
+
+    __rmul__ = __mul__
 
     def __add__(self: Iterable[Any], other: Any) -> Any:
         return [*self, *other] if _is_sequence(other) else NotImplemented

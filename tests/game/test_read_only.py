@@ -46,6 +46,30 @@ def test_changing_it_says_to_make_a_list_first(name, change):
         change(getattr(make_view(ROWS), name))
 
 
+@pytest.mark.parametrize("name", ["history", "candidates"])
+def test_any_copy_may_be_changed_but_a_solvers_copy_shares_it(name):
+    held = getattr(make_view(ROWS), name)
+    for twin in (held[:], held * 1, 1 * held, copy.copy(held), copy.deepcopy(held)):
+        twin.reverse()
+        assert twin == list(held)[::-1]
+    assert copy.deepcopy((held, []))[0] is copy.deepcopy({"a": held})["a"] is held
+
+
+def test_a_slice_of_a_history_serves_as_a_tuple():
+    key = first = make_view(ROWS).history[:1]
+    key += (ROWS[1],)
+    assert {tuple(ROWS): 1}[key] == 1 and first == (ROWS[0],)
+    assert (ROWS[1],) + first == (ROWS[1], ROWS[0])  # noqa: RUF005
+
+
+def test_malformed_feedback_is_refused_and_impossible_feedback_fits_no_code():
+    words, pegs = harness.variant("words").secrets, harness.variant("black-peg").secrets
+    for codes, feedback in ((words, "BBBY"), (words, "BBXBB"), (pegs, "two")):
+        with pytest.raises(harness.HarnessError, match="feedback is text such as"):
+            codes.giving(codes[0], feedback)
+    assert words.giving("CRANE", "GGGGY") == pegs.giving(pegs[0], "9") == []
+
+
 def test_a_history_is_still_a_tuple_and_the_key_of_a_dict():
     history = make_view(ROWS).history
     known = {tuple(ROWS): 1, tuple(ROWS[:1]): 2}

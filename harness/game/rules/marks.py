@@ -90,6 +90,9 @@ class Marks(FeedbackRule):
     def read(self, answer: object) -> str | None:
         return str.upper(answer) if isinstance(answer, str) else None
 
+    def is_well_formed(self, feedback: str) -> bool:
+        return len(feedback) == self.length and not feedback.strip(_MARKS)
+
     def slips(self, truth: str) -> list[str]:
         others = (
             truth[:at] + mark + truth[at + 1 :] for at in range(len(truth)) for mark in _MARKS

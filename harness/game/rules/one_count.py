@@ -29,6 +29,9 @@ class _OneCount(FeedbackRule):
     def table(self, guesses: Array, secrets: Array) -> Array:
         return self._from_counts(self._both.table(guesses, secrets))
 
+    def is_well_formed(self, feedback: str) -> bool:
+        return feedback.isdigit() or feedback in self.bytes
+
     def slips(self, truth: str) -> list[str]:
         return [each for each in super().slips(truth) if abs(int(each) - self.bytes[truth]) == 1]
 
