@@ -22,7 +22,8 @@ MAX_CLASS_BYTES, MAX_CLASS_FILES = 1000 * MB, 100_000
 MAX_FOLDER_DEPTH = 32
 
 _NO_ONES_WORK = {"__macosx", "__pycache__", "node_modules", "site-packages"}
-_NO_ONES_WORK |= {"desktop.ini", "thumbs.db", "icon\r"}
+_NO_ONES_WORK |= {"desktop.ini", "thumbs.db", "icon\r", ".ds_store", ".git", ".hg", ".svn"}
+_NO_ONES_WORK |= {".venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 _IN_A_VENV = {"pyvenv.cfg", "cachedir.tag", "bin", "scripts", "lib", "lib64", "include"}
 _IN_A_VENV |= {"etc", "man", "share"}
 _MARKED_UTF8 = 0x800
@@ -44,31 +45,37 @@ class Folder(dict[str, "Item"]):
     """What a zip says of itself, or of this folder."""
 
     def work(self) -> dict[str, "Item"]:
-        """Its entries in order, without hidden files and virtual environments."""
-        return {
-            name: entry
-            for name, entry in sorted(self.items())
-            if not _is_clutter(name) and not (isinstance(entry, Folder) and _is_environment(entry))
-        }
+        """The entries that may be a student, in order: none that is hidden."""
+        return {name: entry for name, entry in self._kept() if not is_hidden(name)}
 
     def files(self) -> Iterator[tuple[tuple[str, ...], File]]:
-        for name, entry in self.work().items():
+        """All of a student's files, hidden ones too."""
+        for name, entry in self._kept():
             if isinstance(entry, File):
                 yield (name,), entry
             else:
                 yield from (((name, *path), file) for path, file in entry.files())
 
+    def _kept(self) -> Iterator[tuple[str, "Item"]]:
+        for name, entry in sorted(self.items()):
+            if not _is_clutter(name) and not (isinstance(entry, Folder) and _is_environment(entry)):
+                yield name, entry
+
 
 Item: TypeAlias = Folder | File
 
 
+def is_hidden(*parts: str) -> bool:
+    return any(each.startswith(".") for each in parts)
+
+
 def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _NO_ONES_WORK
+    return name.startswith(("._", "~$")) or name.lower() in _NO_ONES_WORK
 
 
 def _is_environment(names: Collection[str]) -> bool:
     """One that was made in the project's own folder has the student's work beside it."""
-    visible = {name.lower() for name in names if not _is_clutter(name)}
+    visible = {name.lower() for name in names if not _is_clutter(name) and not is_hidden(name)}
     return "conda-meta" in visible or {"pyvenv.cfg"} <= visible <= _IN_A_VENV
 
 

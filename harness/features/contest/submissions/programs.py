@@ -12,6 +12,7 @@ from harness.features.contest.submissions.archive import (
     File,
     Folder,
     Refused,
+    is_hidden,
     unzipped,
 )
 from harness.features.contest.submissions.entering import HOOK
@@ -76,7 +77,7 @@ def _files_in(
     """A zip counts as a folder. One that cannot be read matters only if no solver is beside it."""
     for parts, file in folder.files():
         path = PurePosixPath(*parts)
-        if not is_zip(path.name, file):
+        if is_hidden(*parts) or not is_zip(path.name, file):
             yield path, file
             continue
         try:
@@ -96,7 +97,9 @@ def _read(
 ) -> None:
     problems, own = list[Refused](), Allowance(MAX_STUDENT_BYTES, MAX_STUDENT_FILES, whole)
     files = dict(_files_in(student.folder, own, problems))
-    programs = [each for each in files if PROGRAM.search(each.name)]
+    # What is hidden, such as .ipynb_checkpoints, is unpacked but offers no solver.
+    visible = [each for each in files if not is_hidden(*each.parts)]
+    programs = [each for each in visible if PROGRAM.search(each.name)]
     Allowance(MAX_READ_BYTES, MAX_PROGRAMS).take(
         sum(files[e].size for e in programs), len(programs)
     )
@@ -106,7 +109,7 @@ def _read(
     if not solvers or solvers[0] not in texts:
         if problems:
             raise problems[0]
-        program.problem = _why_none(files, texts)
+        program.problem = _why_none(visible, texts)
         return
     sizes = [each.size for each in files.values()]
     Allowance(MAX_STUDENT_BYTES, MAX_STUDENT_FILES, read).take(sum(sizes), len(sizes))
@@ -193,7 +196,7 @@ def _solver_files(texts: dict[PurePosixPath, str]) -> list[PurePosixPath]:
     return sorted(found, key=order)
 
 
-def _why_none(files: dict[PurePosixPath, File], texts: dict[PurePosixPath, str]) -> str:
+def _why_none(files: list[PurePosixPath], texts: dict[PurePosixPath, str]) -> str:
     def some(paths: list[PurePosixPath]) -> str:
         return listed([each.name for each in paths[:3]] + ["more"] * (len(paths) > 3))
 
@@ -205,5 +208,5 @@ def _why_none(files: dict[PurePosixPath, File], texts: dict[PurePosixPath, str])
         return f"there is no solver in {some([*texts])}. {NO_SOLVER}"
     if packed := [path for path in files if path.name.lower().endswith(_OTHER_ARCHIVES)]:
         return f"{some(packed)} cannot be opened. Hand in a .zip, or the .py file itself."
-    found = f", only {some([*files])}" if files else ""
+    found = f", only {some(files)}" if files else ""
     return f"no Python program was handed in{found}. Hand in a .py file or a notebook (.ipynb)."
