@@ -21,6 +21,11 @@ _SWALLOWS = (
     '"except:" swallows. Write "except Exception:"'
 )
 
+_OTHER_THREAD = (
+    "game.ask() works only in the thread that runs play(). Let other threads return their "
+    "guesses, and ask in play()"
+)
+
 
 class GameOver(BaseException):
     """Ends the loop, and lets its `finally` blocks run."""
@@ -49,9 +54,13 @@ class Game:
         if self._over:
             self._swallowed += 1
             if self._swallowed <= _MOST_TRIES:
-                _raise_after_lines(self._swallowed, sys._getframe(1))
+                raise_after_lines(self._swallowed, sys._getframe(1))
                 raise GameOver
-        feedback = hand_over(guess)
+        try:
+            feedback = hand_over(guess)
+        except AttributeError:  # there is no coroutine to stop
+            # No `HarnessError`, which a loop would take for an illegal guess, and try again.
+            raise RuntimeError(_OTHER_THREAD) from None
         if feedback is None:
             if self._over:  # raised here, as greenlet's own `throw` takes a tenth of a quick game
                 raise GameOver
@@ -62,7 +71,7 @@ class Game:
         return repr(self._view)
 
 
-def _raise_after_lines(lines: int, frame: FrameType | None) -> None:
+def raise_after_lines(lines: int, frame: FrameType | None) -> None:
     """Tried with more and more lines, this meets one that lies outside every `try`."""
 
     def trace(frame: FrameType, event: str, argument: Any) -> Any:

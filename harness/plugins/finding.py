@@ -1,13 +1,16 @@
 """The strategies of a file that has no hook: its classes, or else its bare `guess` or `play`."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import copy, deepcopy
 from types import ModuleType
 from typing import Any
 
 from harness.game.feedback import FeedbackRule
-from harness.game.strategy import AdaptiveCodemaker, Codemaker, Solver
+from harness.game.loop import Game
+from harness.game.strategy import AdaptiveCodemaker, Codemaker, Solver, Strategy
 from harness.plugins import hooks
+from harness.plugins.guess_or_play import is_a_loop, loop_plays
 from harness.search.ranking import RankingSolver
 
 NO_SOLVER = (
@@ -65,10 +68,64 @@ def can_call(function: Any, arguments: int) -> bool:
     return True
 
 
-def bare_function(module: ModuleType) -> tuple[str, Callable[..., Any]] | None:
+def bare_function(module: ModuleType) -> tuple[str, Any] | None:
     """Its `guess` or its `play`, with that name."""
-    found = ((name, vars(module).get(name)) for name in FUNCTIONS)
-    return next(((name, f) for name, f in found if f is not None and can_call(f, 1)), None)
+    found = {name: vars(module)[name] for name in FUNCTIONS if can_call(vars(module).get(name), 1)}
+
+    def line(name: str) -> int:
+        function = inspect.unwrap(found[name])
+        own = inspect.isfunction(function) and function.__module__ == module.__name__
+        return function.__code__.co_firstlineno if own else 0
+
+    return one_function({name: found[name] for name in sorted(found, key=line)})
+
+
+def one_function(found: Mapping[str, Any], owner: type = object) -> tuple[str, Any] | None:
+    """The solver among a `guess` and a `play`, which are in the order of their definitions."""
+    if len(found) < 2:
+        return next(iter(found.items()), None)
+    is_loop = loop_plays(found["guess"], found["play"], [*found][-1] == "guess", owner)
+    name = "play" if is_loop else "guess"
+    return name, found[name]
+
+
+def is_bare_function(value: object) -> bool:
+    return not isinstance(value, type | Strategy) and can_call(value, 1)
+
+
+def class_of_function(function: Callable[..., Any]) -> type[Solver]:
+    """The solver of a bare function that is given in Python."""
+    name = getattr(function, "__name__", type(function).__name__)
+    method = name if name in FUNCTIONS else "play" if is_a_loop(function) else "guess"
+    body = function_body(getattr(function, "__globals__", {}), method, function)
+    return type(name, (Solver,), {"__module__": function.__module__, **body})
+
+
+def with_one_method(cls: Any, arguments: Mapping[str, Any], model: Any) -> tuple[Any, Any]:
+    """A solver's class and instance (or None), made a loop if `play` and not `guess` is to play."""
+    if cls.guess is Solver.guess or cls.play is Solver.play:
+        return cls, model
+    try:
+        trial = cls(**deepcopy(arguments)) if model is None else deepcopy(model)
+    except Exception:  # which is reported when the solver is first built
+        return cls, model
+    names = [name for base in cls.__mro__ for name in reversed(vars(base)) if name in FUNCTIONS]
+    methods = {name: getattr(trial, name) for name in reversed(dict.fromkeys(names))}
+    chosen = one_function({name: f for name, f in methods.items() if can_call(f, 1)}, cls)
+    if chosen is None or chosen[0] == "guess":
+        return cls, model
+
+    def play(self: Solver, game: Game) -> Any:
+        self.__class__ = cls  # a loop runs on a twin of the solver, which needs its own `guess`
+        return self.play(game)
+
+    body = {key: getattr(cls, key) for key in ("__module__", "__qualname__", "__doc__")}
+    body |= {"play": play, "guess": Solver.guess, "guess_batch": Solver.guess_batch}
+    loop = type(cls.__name__, (cls,), body)
+    if model is not None:
+        model = copy(model)
+        model.__class__ = loop
+    return loop, model
 
 
 def keep_solver(module: ModuleType, module_name: str, base: type, **body: Any) -> type[Solver]:
@@ -84,9 +141,9 @@ def kept_solver(module: ModuleType) -> type[Solver]:
     return solver
 
 
-def function_body(module: ModuleType, name: str, function: Callable[..., Any]) -> dict[str, Any]:
-    """The class body of a solver that is a bare function."""
-    claims = vars(module).get("deterministic") is True
+def function_body(beside: Mapping[str, Any], name: str, function: Any) -> dict[str, Any]:
+    """The class body of a solver that is a bare function. `beside` it are its file's names."""
+    claims = beside.get("deterministic") is True
     return {name: staticmethod(function), "__doc__": function.__doc__, "deterministic": claims}
 
 
@@ -99,7 +156,8 @@ def name_strategies(module: ModuleType, file_name: str) -> None:
         for each in nameless:
             each.name = each.__name__ if nameless[1:] else file_name
     if not _offered(module, Solver) and (bare := bare_function(module)):
-        keep_solver(module, module.__name__, Solver, name=file_name, **function_body(module, *bare))
+        body = function_body(vars(module), *bare)
+        keep_solver(module, module.__name__, Solver, name=file_name, **body)
 
 
 def _offered(module: ModuleType, base: type) -> list[Any]:

@@ -13,6 +13,7 @@ from harness.game.strategy import AdaptiveCodemaker, is_loop
 from harness.game.transcript import Transcript
 from harness.game.variant import Variant
 from harness.plugins import registry
+from harness.plugins.finding import is_bare_function
 from harness.plugins.global_random import seeded
 from harness.plugins.spec import CodemakerSpec, SolverSpec, Spec
 from harness.search.asking import Asker
@@ -57,8 +58,9 @@ def play_game(
 ) -> Transcript:
     """Play one game here and now, and return its transcript, which prints as a board.
 
-    `solver` and `codemaker` may be a name, a config entry, a class, an instance or a spec. The
-    codemaker is asked only if there is no `secret`. A strategy's exception is not caught.
+    `solver` and `codemaker` may be a name, a config entry, a class, an instance or a spec, and
+    `solver` a bare function. The codemaker is asked only if there is no `secret`. A strategy's
+    exception is not caught.
     """
     rules = registry.variant(variant)
     with engaged(SolverSpec, solver, rules) as spec, ExitStack() as stack:
@@ -77,7 +79,8 @@ def decision_tree(solver: Any, variant: str | Variant = "letters") -> DecisionTr
     """A deterministic solver's guess after every history, with true feedback throughout."""
     rules = registry.variant(variant)
     with engaged(SolverSpec, solver, rules) as spec:
-        if not spec.create(rules).deterministic:
+        # A bare function need not claim it, since the second tree below will tell.
+        if not (spec.create(rules).deterministic or is_bare_function(solver)):
             raise HarnessError(
                 f'the solver "{spec.label}" is not deterministic, so it has no tree.'
             )

@@ -19,6 +19,7 @@ from harness.game.spelling import fold
 from harness.game.strategy import Codemaker, Solver, Strategy, why_unsupported
 from harness.game.variant import Variant
 from harness.plugins.credentials import credentials_in, mask_environment, masked
+from harness.plugins.finding import class_of_function, is_bare_function, with_one_method
 from harness.plugins.parameters import validate
 from harness.plugins.registry import Kind, Registry, installed
 from harness.plugins.values import Invalid, Problem, shown
@@ -57,7 +58,7 @@ class Spec(Generic[S]):
 
     @classmethod
     def of(cls, entry: Any, scope: Scope | None = None) -> Self:
-        """The spec of a name, a mapping with `use` and parameters, a class or an instance."""
+        """The spec of a name, a mapping with `use`, a class, an instance or a bare function."""
         if isinstance(entry, cls):
             return entry
         keys = dict(entry) if isinstance(entry, Mapping) else {"use": entry}
@@ -66,9 +67,11 @@ class Spec(Generic[S]):
             for key in list(keys)
             if fold(str(key)) in ("use", "label")
         }
-        use = own.get("use")
+        use: Any = own.get("use")
         model: Any = None
         scope = scope or Scope()
+        if cls.base is Solver and is_bare_function(use):
+            use = class_of_function(use)
         if isinstance(use, str):
             try:
                 offer = scope.registry.find(cls.kind, use)
@@ -103,6 +106,8 @@ class Spec(Generic[S]):
             if label is None
             else read_label(label)
         )
+        if cls.base is Solver:
+            strategy, model = with_one_method(strategy, arguments, model)
         return cls(strategy, arguments, label, qualified, model)
 
     def build(self) -> S:

@@ -1,6 +1,7 @@
 """A solver that is written as `play(game)` works wherever `guess` does."""
 
 import gc
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -182,3 +183,12 @@ def test_the_debugger_opens_inside_a_loop_at_the_move_that_hung(write, cli):
     harness.run(config | {"codemakers": {"use": "fixed", "secrets": "ABCE"}}, "out", report=False)
     shown = cli("replay", "out", 0, "--debug", input="p told\nq\n", status=130, timeout=60).stdout
     assert "mine.py(3)play()" in shown and "Feedback(exact=3, misplaced=0)" in shown
+
+
+def test_asking_from_another_thread_says_where_to_ask():
+    def play(game):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(game.ask, "ABCD").result()
+
+    with pytest.raises(RuntimeError, match=r"only in the thread that runs play\(\)"):
+        harness.play_game(play, "FACE")

@@ -37,9 +37,22 @@ LOOKS = """
 def test_the_folder_holds_all_of_a_students_files_and_is_gone_afterwards(write, tmp_path):
     write("class/ann/solver.py", LOOKS)
     write("class/ann/data/never named.bin", "")
+    for name in (".book", ".ipynb_checkpoints/solver.py", ".git/HEAD", "._solver.py"):
+        write(f"class/ann/{name}", "def guess(view): pass")
     write("class/bo.py", LOOKS)
     run = harness.run({"submissions": "class", "games": 1, "explain": True}, report=False)
     seen = [json.loads(run.game(at).turns[0].note) for at in (0, 1)]
-    assert [names for _, names in seen] == [["never named.bin", "solver.py"], ["bo.py"]]
+    of_ann = [".book", "never named.bin", "solver.py", "solver.py"]
+    assert [names for _, names in seen] == [of_ann, ["bo.py"]]
     for folder, _ in seen:
         assert tmp_path.name not in folder and not Path(folder).parent.exists()
+
+
+def test_a_module_with_a_librarys_name_is_to_be_renamed(write):
+    for student, start in (("ann", "from code import pick"), ("bo", "import code")):
+        write(f"class/{student}/code.py", "def pick(codes): return codes[0]")
+        exported = f"get_ipython().system('ls')\n{start}\ndef guess(view): return code.pick([])"
+        write(f"class/{student}/solver.py", exported)
+    run = harness.run({"submissions": "class", "games": 1}, report=False)
+    advice = 'your code.py has the name of the library "code". Rename it'
+    assert [advice in each for each in run.gradebook.reason] == [True, True]

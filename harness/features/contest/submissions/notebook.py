@@ -1,13 +1,16 @@
 """A notebook's cells as plain Python."""
 
-import ast
+import io
 import re
-import warnings
+import tokenize
+from contextlib import suppress
+from functools import partial
 
 from harness.features.contest.submissions.archive import Refused
+from harness.features.contest.submissions.shell import RUN_AS_PYTHON
 
-_RUN_AS_PYTHON = ("time", "capture", "prun")
-_MAGIC = re.compile(r"^([ \t]*)(?:[\w, ]+= *)?(?:[%!?].*|[\w.]+\?\??[ \t]*)$", re.M)
+_MAGIC = re.compile(r"^([ \t]*)(?:\w[\w,. ]*= *)?(?:[%!?]|[\w.]+\?\??[ \t]*$)", re.M)
+_TIMED = re.compile(r"^([ \t]*(?:\w[\w,. ]*= *)?)%time[ \t]+")
 
 
 def cells_of(name: str, text: str) -> list[str]:
@@ -26,30 +29,50 @@ def cells_of(name: str, text: str) -> list[str]:
 
 
 def as_python(cell: str) -> str:
-    """A cell without its magics. Its lines keep their places."""
+    """A cell whose magics are calls of its `Shell`, or do nothing. Its lines keep their places."""
     cell = re.sub("\r\n?", "\n", cell)
     if not (magic := re.match(r"\s*%%(\w+)(.*)", cell)):
         return without_magics(cell)
-    body, words = cell[magic.end() :], magic[2].split()
-    if magic[1] in ("writefile", "file") and words:
-        name, mode = words[-1].strip("'\"").rpartition("/")[2], "a" if "-a" in words else "w"
-        text = body[1:] + "\n"
-        return f"with open({name!r}, {mode!r}, encoding='utf-8') as _: _.write({text!r})"
-    return "\n" * magic[0].count("\n") + without_magics(body) if magic[1] in _RUN_AS_PYTHON else ""
+    body, blank = cell[magic.end() :], "\n" * magic[0].count("\n")
+    if magic[1] in RUN_AS_PYTHON:
+        return blank + without_magics(body)
+    return f"{blank}get_ipython().run_cell_magic({magic[1]!r}, {magic[2]!r}, {body[1:]!r})"
+
+
+def _python_for(magic: str) -> str:
+    if named := re.match(r"%(cd|run)\s+(.*)", magic):
+        return f"get_ipython().run_line_magic({named[1]!r}, {named[2]!r})"
+    return "pass"
 
 
 def without_magics(code: str) -> str:
-    """Lines such as `!pip install x` do nothing. In Python that parses, no line is one."""
-    if not _MAGIC.search(code) or _parses(code):
+    """Lines such as `!pip install x` do nothing.
+
+    Only a line that begins a statement can be one: others may well begin with `%` or `!=`.
+    """
+    if not _MAGIC.search(code):
         return code
-    code = re.sub(r"^([ \t]*)%time[ \t]+", r"\1", code, flags=re.M)
-    return _MAGIC.sub(r"\1pass", code)
+    lines, at = io.StringIO(code).readlines(), 0
+    while at < len(lines):
+        lines[at] = _TIMED.sub(r"\1", lines[at])
+        if not (found := _MAGIC.match(lines[at])):
+            at += _lines_in_statement(lines, at)
+            continue
+        end = at + 1
+        while end < len(lines) and lines[end - 1].endswith("\\\n"):
+            end += 1
+        text = "".join(lines[at:end]).replace("\\\n", " ").strip()
+        lines[at:end] = [f"{found[1]}{_python_for(text)}\n"] + ["\n"] * (end - at - 1)
+        at = end
+    return "".join(lines)
 
 
-def _parses(code: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
+def _lines_in_statement(lines: list[str], start: int) -> int:
+    """If Python cannot read it, all that are left, as it will get no further."""
+    following, begun = (lines[at] for at in range(start, len(lines))), False
+    with suppress(tokenize.TokenError, SyntaxError, ValueError):
+        for token in tokenize.generate_tokens(partial(next, following, "")):
+            if token.type == tokenize.NEWLINE or (token.type == tokenize.NL and not begun):
+                return token.start[0]
+            begun = token.type != tokenize.COMMENT or begun
+    return len(lines)

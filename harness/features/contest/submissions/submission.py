@@ -15,7 +15,9 @@ from types import ModuleType
 from typing import Self
 
 from harness.features.contest.submissions.entering import enter_solver
+from harness.features.contest.submissions.name_clash import explain_later_clashes, name_clash
 from harness.features.contest.submissions.running import NotebookRun, main_module
+from harness.features.contest.submissions.shell import USES_SHELL, provide_shell
 from harness.game.errors import HarnessError
 from harness.game.printing import printable
 from harness.plugins.files import importing
@@ -82,8 +84,12 @@ class Submission(PluginFile):
         if self.cells is not None:
             module = self._run_notebook(self.cells)
         else:
+            modules = (data for path, data in self.contents.items() if path.suffix == ".py")
+            if any(map(USES_SHELL.search, modules)):
+                provide_shell(place)
             module = importing.run_file(self._name_in_package(place), place / self._main)
             enter_solver(module, self.module)
+        explain_later_clashes(place / self._main)
         sys.modules[self.module] = module
         return module
 
@@ -96,11 +102,11 @@ class Submission(PluginFile):
         return name
 
     def _run_notebook(self, cells: Sequence[str]) -> ModuleType:
-        run = NotebookRun(self.shown(), main_module(), dict(self.stopped))
+        run = NotebookRun(self.shown(), main_module(), self._place(), dict(self.stopped))
         run.run(cells)
         vars(run.module)["_failed_cells"] = run.failures
         try:
-            enter_solver(run.module, self.module, run.latest)
+            enter_solver(run.module, self.module, run.latest())
         except HarnessError as error:
             if not run.failures:
                 raise
@@ -129,6 +135,8 @@ class Submission(PluginFile):
             lines.append((error.filename or "", error.lineno))
             cause = f"{type(error).__name__}: {error.msg}"
             remedy = "Python cannot read this line. Mend it, and run the file once yourself."
+        elif clash := name_clash(error, place):
+            cause, remedy = clash, ""
         elif isinstance(error, ModuleNotFoundError):
             remedy = "If that module is yours, hand it in too. If not, do without it."
         elif isinstance(error, FileNotFoundError):

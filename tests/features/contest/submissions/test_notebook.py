@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness.features.contest.submissions.notebook import cells_of
+from harness.features.contest.submissions.notebook import cells_of, without_magics
 
 PLAYS = "def guess(view):\n    return view.candidates[AT]"
 CLASS = "from harness import Solver\nclass Mine(Solver):\n    def guess(self, view):\n        return view.candidates[{}]"  # noqa: E501
+LOOP = "def run(table):\n    while True: table.ask(table.candidates[-1])\ndef play(g): run(g)"
+DRAFT = "def guess(view): return 'ABCD'"
 
 # Each of these must play the last candidate.
 NOTEBOOKS = {
@@ -26,6 +28,13 @@ NOTEBOOKS = {
     "writes": ["%%writefile o.py\nA = 1", "%%writefile -a o.py\nAT = -A", "from o import *", PLAYS],
     "class last": ["AT = 0", PLAYS, CLASS.format(-1), "Mine = Mine()"],
     "function last": [CLASS.format(0), "AT = -1", PLAYS],
+    "restored": ["AT = -1", PLAYS, "good = guess", DRAFT, "guess = good", "def play(secret): pass"],
+    "loop last": [CLASS.format(0), DRAFT, LOOP, "def guess(codes): return codes[0]", "def play(n): pass"],  # noqa: E501
+    "shell": [
+        "%cd /\n%%nothing", "%%writefile my data/lib/h.py\nB = 1", "%cd 'my data'", "%%writefile ../../../k.py\nK = 1",  # noqa: E501
+        "import asyncio\nawait asyncio.sleep(0)\nget_ipython().system('ls')\n%run k.py\nfrom lib.h import B\nAT = -B * K",  # noqa: E501
+        PLAYS,
+    ],
 }  # fmt: skip
 
 
@@ -61,6 +70,19 @@ def test_the_last_solver_plays_with_what_all_cells_left(played, name):
 )
 def test_the_students_page_lists_each_cell_that_failed(played, name, words):
     assert words in Path(played.folder, "feedback", f"{name}.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("code", "python"),
+    [
+        ("!pip install a \\\n  b\nif x:\n  y = !ls (\n", "pass\n\nif x:\n  pass\n"),
+        ("# it's (\n%x\na = (1\n % 2\n != 3)\n?a", "# it's (\npass\na = (1\n % 2\n != 3)\npass\n"),
+        ("a = '''\n!hi\nwho?\n''' \\\n % ()\n!ls\n", "a = '''\n!hi\nwho?\n''' \\\n % ()\npass\n"),
+        ("a = %time f(1\n % 2)", "a = f(1\n % 2)"),
+    ],
+)
+def test_only_a_line_that_begins_a_statement_is_a_magic(code, python):
+    assert without_magics(code) == python
 
 
 def test_an_old_notebook_opens():
