@@ -9,8 +9,10 @@ import yaml
 
 from harness.disk import decode
 from harness.game.errors import HarnessError
+from harness.game.masking import never_show
 from harness.game.printing import printable
 from harness.game.spelling import fold
+from harness.plugins.credentials import credentials_in
 from harness.plugins.values import Problem, Text
 
 MAX_BYTES = 256_000
@@ -19,6 +21,7 @@ MAX_VALUES = 50_000  # after aliases are expanded
 
 _TOO_DEEP = f"a config may be nested at most {MAX_DEPTH} levels deep."
 _INVISIBLE = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None, "\x1a": None})
+_JOINED = re.compile(r"([\w-]+)[:= ]+(.+)")
 _CURLY = {"\u201c": "\u201d", "\u2018": "\u2019"}
 
 
@@ -162,6 +165,11 @@ class _Builder:
         for key, value in zip(values[::2], values[1::2], strict=True):
             if not isinstance(key, Text):
                 raise self._refuse(event, "a key must be a word, such as solvers.")
+            if value is None and (joined := _JOINED.fullmatch(key)):
+                name, rest = joined.groups()
+                if any(credentials_in(rest, name)):
+                    message = f'write "{name}: ...", with a colon and a space.'
+                    raise _refuse(self._place, key.line, message)
             if key == "<<" and not key.quoted:
                 for source in value if isinstance(value, Items) else [value]:
                     if not isinstance(source, Keys):
@@ -185,6 +193,7 @@ def _scalar(event: Any) -> Text | None:
         return None
     if not quoted and len(value) > 1 and _CURLY.get(value[0]) == value[-1]:
         value, quoted = value[1:-1], True
+    never_show(each for _, each in credentials_in(value))  # an error may quote it
     text = Text(value)
     text.quoted = quoted
     return text

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness.plugins.credentials import names_a_credential
+from harness.game.masking import MASK
+from harness.plugins.credentials import masked, names_a_credential
 
 KEY = "sk-0123456789"
 KEYED = """
@@ -60,6 +61,46 @@ def test_which_names_are_those_of_credentials():
     shown = "max_tokens tokens key_variable secrets secret tokenizer passes sort_key"
     assert all(map(names_a_credential, hidden.split()))
     assert not any(map(names_a_credential, shown.split()))
+
+
+def test_under_a_doubtful_name_the_value_decides():
+    names = "openai_key key secret auth api_key_2 bearer subscription_key token_2 sort_key"
+    keys = [KEY, "9f86d081884c7d659a2feaa0c55ad015", "123e4567-e89b-12d3-a456-426614174000"]
+    assert {masked(key, name) for name in names.split() for key in keys} == {MASK}
+    assert masked({"api_keys": ["a"], "keys": {"b": KEY}, "c": "hf_" + "x" * 34}) == {
+        "api_keys": [MASK],
+        "keys": {"b": MASK},
+        "c": MASK,
+    }
+    harmless = {
+        "sort_key": "expected_size_v2",
+        "key": "size",
+        "secret": "ABCD",
+        "secrets": ["A1B2C3D4E5F6G7H8"],
+        "auth": "basic",
+        "key_file": "/tmp/a1b2c3d4e5f6a7b8/k",
+        "model": "ft:gpt-4o-2024-08-06:me::9aB3xK2Lq7",
+        "url": "http://localhost:8000/v1?sort_key=entropy",
+        "prompt": "The password: a secret. Key: size",
+    }
+    assert masked(harmless) == harmless
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["postgres://me:{}@localhost/db", "--url=http://localhost/v1?key={}&a=b", "X-Key: Bearer {}"],
+)
+def test_a_key_within_text_is_masked_and_cannot_be_read_back(text):
+    assert masked(text.format(KEY), "url") == text.format(MASK)
+    with pytest.raises(harness.HarnessError, match="options is secret"):
+        harness.run({"solvers": {"use": Careless, "options": {"url": text.format(MASK)}}})
+
+
+@pytest.mark.parametrize("typo", ["{{use: keyed, api_key:{}}}", "\n  - api_key:{}"])
+def test_a_key_with_no_space_after_its_colon_is_not_quoted(typo, write, command):
+    write("cup.yaml", "solvers: " + typo.format(f"sk-typo{len(typo)}abcdef"))
+    said = command("run", "cup.yaml", status=2).stderr
+    assert "api_key:" in said and "abcdef" not in said
 
 
 class Careless(harness.Solver):
