@@ -18,8 +18,8 @@ from harness.game.printing import describe
 from harness.game.strategy import AdaptiveCodemaker, Strategy, is_loop
 from harness.plugins.credentials import mask_environment, masked
 from harness.plugins.files import scratch
-from harness.plugins.files.fingerprints import command_paths, declared_by
-from harness.plugins.files.importing import reference_to, search_folders
+from harness.plugins.files.fingerprints import command_paths, declared_by, folders_in
+from harness.plugins.files.importing import extend_path_for_children, reference_to
 from harness.plugins.files.libraries import is_users_own
 from harness.plugins.files.observer import observer
 from harness.plugins.files.plugin_file import PluginFile
@@ -103,7 +103,8 @@ class PackedSpec:
                     file.load()
                 spec: Spec[Any] = pickle.loads(self.spec)
             if self.files:  # for a process that the plugin starts, which imports its modules again
-                sys.path += [each for each in search_folders() if each not in sys.path]
+                extend_path_for_children()
+            observer.packages |= {each.cls.__module__.partition(".")[0] for each in spec.walk()}
             watch_plugin_kernels()
             mask_environment()
         return spec
@@ -126,6 +127,8 @@ class Described:
     packed: PackedSpec
     unwatched: tuple[str, ...] = ()
     """The paths that its program is given after its script. It may read them, or write them."""
+    folders: tuple[str, ...] = ()
+    """Those among its parameters, which it too may read or write."""
     unsendable: str = ""
     """Why it cannot be pickled, if it cannot."""
     inspected: Any = None
@@ -138,7 +141,7 @@ class Described:
         except Exception as error:
             data, specs, unsendable = b"", [spec], describe(error)
         files, owners, code = dict[str, PluginFile](), set[str](), dict[str, str]()
-        unwatched = list[str]()
+        unwatched, folders = list[str](), list[str]()
         for each in specs:
             offer = registry.by_use.get((each.kind, each.use))
             declared = declared_by(each.cls, each.arguments)
@@ -151,6 +154,7 @@ class Described:
                 owners.add(offer.source if offer else "python:")
             words = dropwhile(lambda path: not os.path.isfile(path), command_paths(each.arguments))
             unwatched += map(str, list(words)[1:])
+            folders += folders_in(each.arguments)
         for file in files.values():
             code |= file.digests()
         foreign = bool(owners) or any(each.use in _RUN_PROGRAMS for each in specs)
@@ -161,7 +165,7 @@ class Described:
         about = spec.kind, spec.use, spec.label, summary_of(spec.cls), spec.written, arguments
         adaptive = issubclass(spec.cls, AdaptiveCodemaker)
         kind, use, label, summary, written, arguments = plain_data(about)
-        rest = code, packed, tuple(unwatched), unsendable
+        rest = code, packed, tuple(unwatched), tuple(folders), unsendable
         return cls(kind, use, label, summary, written, arguments, adaptive, *rest)
 
 

@@ -2,14 +2,24 @@
 
 import os
 from collections import defaultdict, deque
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from harness.config.resolved import Config
 from harness.game.printing import printable
-from harness.plugins.files.fingerprints import ABSENT, LIBRARY, UNSTEADY, WRITTEN, fingerprint
+from harness.plugins.files import listings
+from harness.plugins.files.fingerprints import (
+    ABSENT,
+    FOLDER,
+    LIBRARY,
+    LISTING,
+    UNSTEADY,
+    VARIABLE,
+    WRITTEN,
+    fingerprint,
+    stamp_of,
+)
 from harness.store.manifest import Manifest
 
 Record = dict[str, str]
@@ -22,17 +32,28 @@ class Changed(Exception):
     """Something that an entrant's stored games depend on is not as it was. The text names it."""
 
     def __init__(self, name: str) -> None:
-        self.name = printable(name.removeprefix("./"))
+        self.name = printable(name.removeprefix("./").replace(f"{LISTING}./", LISTING))
         file, now = printable(PurePath(name).name), fingerprint(name)
         self.gone = now == ABSENT
         what = "code" if name.endswith(".py") or now is None else f"file {file}"
-        super().__init__(self.name if name.startswith(LIBRARY) else what)
+        super().__init__(
+            self.name if name.startswith((LIBRARY, VARIABLE, LISTING, FOLDER)) else what
+        )
 
 
-def still_true(record: Mapping[str, str], declared: Mapping[str, str]) -> Record:
+def written_in(manifest: Manifest) -> set[str]:
+    """The files that the entrants of a run have written."""
+    records = (each for side in manifest.code.values() for each in side.values())
+    return {name for each in records for name, digest in each.items() if digest == WRITTEN}
+
+
+def still_true(
+    record: Mapping[str, str], declared: Mapping[str, str], written: Collection[str]
+) -> Record:
     """An entrant's old record, with its files where they lie now. Raises `Changed`.
 
-    `declared` is what a new plan knows of the entrant. A folder that has only moved is no change.
+    `declared` is what a new plan knows of the entrant. A folder that has only moved is no change,
+    and nor is it that a listing has gained or lost some of the files that the run has `written`.
     """
     moves = dict[PurePath, PurePath]()
     for name, digest in declared.items():
@@ -44,21 +65,32 @@ def still_true(record: Mapping[str, str], declared: Mapping[str, str]) -> Record
                 raise Changed(name)
             moves[old.parent] = new.parent
     now = Record()
-    for name, digest in record.items():
+    # Folders come last, as a file's name says more.
+    for name, digest in sorted(record.items(), key=lambda each: each[0].startswith(FOLDER)):
         now[moved := _moved(name, moves)] = digest
         # The entrant may name a file by its whole path, and then still read it at its old place.
-        for each in {moved, name if os.path.exists(name) else moved}:
-            if digest == UNSTEADY or (
-                digest != WRITTEN and fingerprint(each) not in (digest, None)
-            ):
+        for each in {moved, name if os.path.exists(_place_of(name)) else moved}:
+            if digest == WRITTEN or (found := fingerprint(each)) == digest:
+                continue
+            if name.startswith(LISTING) and found and digest != UNSTEADY:
+                own = {path for file in map(PurePath, written) for path in (file, *file.parents)}
+                news = {*found.split()} ^ {*digest.split()}
+                if news <= listings.marks(name.removeprefix(LISTING), own):
+                    continue
+            if found is not None or digest == UNSTEADY:
                 raise Changed(each)
     return now
 
 
+def _place_of(name: str) -> str | PurePath:
+    return listings.folder_of(name.removeprefix(LISTING)) if name.startswith(LISTING) else name
+
+
 def _moved(name: str, moves: Mapping[PurePath, PurePath]) -> str:
-    path = PurePath(name)
+    prefix = next((each for each in (LISTING, FOLDER) if name.startswith(each)), "")
+    path = PurePath(name.removeprefix(prefix))
     home = next((each for each in path.parents if each in moves), None)
-    return name if home is None else str(moves[home] / path.relative_to(home))
+    return name if home is None else f"{prefix}{moves[home] / path.relative_to(home)}"
 
 
 class Recorder:
@@ -66,6 +98,7 @@ class Recorder:
 
     def __init__(self, config: Config, arriving: deque[tuple[str, Record]]) -> None:
         self._arriving, self._waiting = arriving, list[tuple[Who, Record]]()
+        self._looked_up = dict[str, str]()
         self._by_owner = defaultdict[str, list[Who]](list)
         self._unwatched = dict[tuple[Who, str], object]()
         for each in (*config.codemakers, *config.solvers):
@@ -73,7 +106,16 @@ class Recorder:
             for owner in each.spec.packed.owner.split():
                 self._by_owner[owner].append(who)
             self._unwatched |= {(who, path): _stamp(path) for path in each.spec.unwatched}
-        self._libraries = dict[str, str]()
+            # A folder in which people work holds much else, such as the config and other plugins.
+            homes = [
+                Path.cwd(),
+                config.files.folder,
+                *(file.path for file in each.spec.packed.files),
+            ]
+            for folder in each.spec.folders:
+                if not any(home.is_relative_to(os.path.abspath(folder)) for home in homes):
+                    self._unwatched[who, FOLDER + folder] = _stamp(FOLDER + folder)
+                    self.add(who, {FOLDER + folder: self._look_up(FOLDER + folder)})
 
     def add(self, who: Who, record: Record) -> None:
         self._waiting.append((who, record))
@@ -82,10 +124,10 @@ class Recorder:
         """The very same manifest, if there is no news."""
         while self._arriving:
             owners, seen = self._arriving.popleft()
-            record = {name: digest or self._version(name) for name, digest in seen.items()}
+            record = {name: digest or self._look_up(name) for name, digest in seen.items()}
             self._waiting += [(who, record) for e in owners.split() for who in self._by_owner[e]]
         for (who, path), stamp in list(self._unwatched.items()):
-            if _stamp(path) != stamp:  # while its program plays, so that is who writes it
+            if _stamp(path) != stamp:  # while the entrant plays, so that is who writes it
                 del self._unwatched[who, path]
                 self.add(who, {path: WRITTEN})
         if not self._waiting:
@@ -97,10 +139,10 @@ class Recorder:
         self._waiting.clear()
         return manifest if code == manifest.code else replace(manifest, code=code)
 
-    def _version(self, library: str) -> str:
-        if library not in self._libraries:
-            self._libraries[library] = fingerprint(library) or ""
-        return self._libraries[library]
+    def _look_up(self, name: str) -> str:
+        if name not in self._looked_up:
+            self._looked_up[name] = fingerprint(name) or ""
+        return self._looked_up[name]
 
 
 def unsteady(manifest: Manifest) -> list[str]:
@@ -114,11 +156,14 @@ def merged(record: Record, more: Record) -> Record:
     both = dict(record)
     for name, digest in more.items():
         digests = {digest, record.get(name, digest)}
-        both[name] = WRITTEN if WRITTEN in digests else UNSTEADY if len(digests) > 1 else digest
+        if name.startswith(LISTING):  # `still_true` asks who wrote what has come since
+            both[name] = " ".join(sorted(set.intersection(*({*e.split()} for e in digests))))
+        else:
+            both[name] = WRITTEN if WRITTEN in digests else UNSTEADY if len(digests) > 1 else digest
     return both
 
 
-def _stamp(path: str) -> object:
-    with suppress(OSError, ValueError):
-        return (status := os.stat(path)).st_mtime_ns, status.st_size
-    return None
+def _stamp(name: str) -> object:
+    if name.startswith(FOLDER):
+        return [(each, stamp_of(each)) for each in listings.files_in(name.removeprefix(FOLDER))]
+    return stamp_of(name)

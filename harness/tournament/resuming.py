@@ -9,6 +9,7 @@ from harness.config.written import Written
 from harness.game.errors import HarnessError
 from harness.game.printing import printable
 from harness.game.wording import quoted
+from harness.plugins.files.fingerprints import VARIABLE
 from harness.plugins.spec import given_in_python
 from harness.store.manifest import Manifest, MatchupRecord
 from harness.store.reader import Store
@@ -16,7 +17,7 @@ from harness.store.repair import is_sound
 from harness.store.reusable import Piece
 from harness.store.spending import read_spending
 from harness.tournament.confirming import unconfirmed
-from harness.tournament.dependencies import Changed, still_true
+from harness.tournament.dependencies import Changed, still_true, written_in
 from harness.tournament.inspection import Odds
 from harness.tournament.loading import InWorkers
 from harness.tournament.plan import Plan, make_plan
@@ -27,20 +28,27 @@ from harness.tournament.play.tasks import RunAll
 def plan_again(store: Store, run_all: RunAll, extensions: Extensions) -> Plan:
     """The plan of a stored run. Raises `HarnessError` if going on would mix two versions."""
     manifest = store.manifest
-    records = [each for side in manifest.code.values() for each in side.values()]
-    try:
-        for record in records or [manifest.sources]:
-            still_true(record, {})
-    except Changed as changed:
-        how = "is gone" if changed.gone else "has changed since the run began"
-        raise refusal(store, f"{changed.name} {how}") from None
+    _check_record(store, variables=False)
     plan = make_plan(config_of(store, run_all, extensions), run_all)
+    _check_record(store, variables=True)  # importing a plugin may have set some, from a .env file
     if _shape(plan.manifest()) != _shape(manifest):
         raise refusal(store, "its plugins no longer give the same plan")
     pairs = zip(plan.matchups, manifest.matchups, strict=True)
     matchups = [(replace(one, record=record), odds) for (one, odds), record in pairs]
     _confirm(store, matchups, run_all)
     return replace(plan, matchups=matchups)
+
+
+def _check_record(store: Store, variables: bool) -> None:
+    manifest, written = store.manifest, written_in(store.manifest)
+    records = [each for side in manifest.code.values() for each in side.values()]
+    try:
+        for record in records or [manifest.sources]:
+            names = (each for each in record if each.startswith(VARIABLE) == variables)
+            still_true({name: record[name] for name in names}, {}, written)
+    except Changed as changed:
+        how = "is gone" if changed.gone else "has changed since the run began"
+        raise refusal(store, f"{changed.name} {how}") from None
 
 
 def _confirm(store: Store, matchups: list[tuple[Matchup, Odds | None]], run_all: RunAll) -> None:
@@ -56,7 +64,7 @@ def _confirm(store: Store, matchups: list[tuple[Matchup, Odds | None]], run_all:
         if goes_on and not matchup.slow and record.labels not in paid:
             parts = filter(is_sound, store.parts(record) + store.ahead(record))
             stored.append((matchup, odds, [Piece(*each.games[:2], each) for each in parts]))
-    for (kind, label), why in unconfirmed(stored, run_all).items():
+    for (kind, label), why in unconfirmed(stored, store.manifest, run_all).items():
         raise refusal(store, f'the {kind} "{printable(label)}" {why}')
 
 

@@ -11,8 +11,8 @@ from harness.store.manifest import Manifest, MatchupRecord
 from harness.store.reader import Store
 from harness.store.reusable import Piece
 from harness.store.spending import ABANDONED, Spent, read_spending
-from harness.tournament.confirming import unconfirmed
-from harness.tournament.dependencies import Changed, Record, Who, still_true
+from harness.tournament.confirming import runs_programs, unconfirmed
+from harness.tournament.dependencies import Changed, Record, Who, still_true, written_in
 from harness.tournament.plan import Plan
 from harness.tournament.play.matchup import Matchup
 from harness.tournament.play.tasks import RunAll
@@ -29,6 +29,7 @@ class Reuse:
         self._earlier, self._old, self._new = earlier, earlier.manifest, plan.manifest()
         self._entries = _entries(self._old), _entries(self._new)
         self._paid = {each[:3] for each in read_spending(earlier.root)}
+        self._written = written_in(self._old)
         known = {each.labels: each for each in self._old.matchups}
         self._pairs: dict[tuple[str, str, str], tuple[MatchupRecord, MatchupRecord]] = {}
         self._reasons: dict[int, str] = {}
@@ -55,7 +56,13 @@ class Reuse:
     def _confirm(self, plan: Plan, run_all: RunAll) -> None:
         free = [(each, odds) for each, odds in plan.matchups if not self.is_paid_for(each)]
         stored = [(each, odds, [*self.pieces(each.record)]) for each, odds in free]
-        changed = unconfirmed(stored, run_all)
+        changed = unconfirmed(stored, self._old, run_all)
+        for matchup, _, pieces in stored:
+            # Games from a timeout or a crash on are not played again as a check.
+            struck = any(each.part.remarks.strikes for each in pieces)
+            if struck and runs_programs(matchup, self._old):
+                self._reasons[matchup.record.first] = "a program's games cannot all be checked"
+                del self._pairs[matchup.record.labels]
         for record in (
             each.record for each, _ in plan.matchups if each.record.labels in self._pairs
         ):
@@ -107,7 +114,7 @@ class Reuse:
             return "'s parameters differ"
         try:
             old, new = self._old.code[kind][label], self._new.code[kind][label]
-            self._records[kind, label] = still_true(old, new)
+            self._records[kind, label] = still_true(old, new, self._written)
         except Changed as what:
             return f"'s {what} differs"
         return None

@@ -155,6 +155,7 @@ class Runner:
             schedules = [_schedule(*each, output, reuse) for each in plan.matchups]
             try:
                 Dispatcher(schedules, executor, output, report, log).play()
+                self._local.close()  # so that what entrants write in `release` is known as theirs
             finally:
                 budget = output.budget()
                 output.record_dependencies()

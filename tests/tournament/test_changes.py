@@ -4,7 +4,9 @@ import json
 import os
 import shutil
 import site
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ import pytest
 import harness
 from harness.analysis.stats.spending import per_game
 from harness.plugins.files import fingerprints
+from harness.tournament import confirming
 
 # It plays the first candidate or the last, by a number that it finds somewhere.
 READER = """
@@ -68,7 +71,7 @@ def test_a_file_that_was_read_is_recorded_however_it_was_named(way, plugin, writ
 
 
 def test_a_change_that_no_record_shows_is_found_by_playing(plugin, monkeypatch, caplog, command):
-    plugin("mine.py", READER.format(line="at = os.environ['AT']", rare=False))
+    plugin("mine.py", READER.format(line="at = dict(os.environ)['AT']", rare=False))
     monkeypatch.setenv("AT", "0")
     old = play()
     monkeypatch.setenv("AT", "-1")
@@ -78,6 +81,112 @@ def test_a_change_that_no_record_shows_is_found_by_playing(plugin, monkeypatch, 
     monkeypatch.setenv("AT", "0")
     command("resume", old.folder, "--no-report")
     assert len(harness.load(old.folder).games) == 50
+
+
+PAID = """
+    import glob, sqlite3, tempfile
+    from pathlib import Path
+    class Paid(Solver):
+        name = "{name}"
+        def __init__(self, folder: Path = None):
+            self.folder = folder
+        def prepare(self, variant):
+            {line}
+        def guess(self, view):
+            view.spend(calls=1)
+            return view.candidates[0]
+        def release(self):
+            if self.name == "lister":
+                Path("released.txt").touch()
+"""
+
+
+def paid(plugin, lines, folders):
+    """A config of solvers whose games are never played again as a check."""
+    for name, line in lines.items():
+        plugin(f"{name}.py", PAID.format(name=name, line=line))
+    solvers = [{"use": name, "label": name, **folders.get(name, {})} for name in lines]
+    return {"plugins": [f"{name}.py" for name in lines], "games": 2, "solvers": solvers}
+
+
+def sql(file, script):
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript(script)
+
+
+def test_listings_databases_folders_and_variables_are_recorded(
+    plugin, write, monkeypatch, caplog, command
+):
+    ways = {
+        "globs": ("[*Path('d').glob('*.json')]", "listing d/*.json"),
+        "lists": ("os.listdir('d')", "listing d/*"),
+        "asks": ("sqlite3.connect('file:a.db?mode=ro', uri=True)", "file a.db"),
+        "may_write": ("open('book', 'r+').read()", "file book"),
+        "given": ("pass", f"folder {Path('d').resolve()}"),
+        "reads": ("os.getenv('MODEL')", "environment variable MODEL"),
+    }
+    config = paid(plugin, {e: ways[e][0] for e in ways}, {"given": {"folder": "d"}})
+    write("d/a.json", ""), write("book", ""), sql("a.db", "create table a(b)")
+    monkeypatch.setenv("MODEL", "the-big-one")
+    old = harness.run(config, workers=1, report=False)
+    assert "the-big-one" not in (old.folder / "manifest.json").read_text()
+    monkeypatch.setenv("MODEL", "the-small-one")
+    assert "variable MODEL has" in " ".join(command("resume", stop(old), status=2).stderr.split())
+    write("d/b.json", ""), write("book", "ABCD"), sql("a.db", "insert into a values (1)")
+    harness.run(config, workers=1, report=False, reuse=old)
+    for name, (_, what) in ways.items():
+        assert f"2 games of {name}: the solver's {what} differs" in caplog.text
+
+
+def test_what_a_run_writes_a_new_key_and_another_terminal_are_no_change(
+    plugin, write, monkeypatch, caplog, command
+):
+    lines = {
+        "lister": "[*os.walk('.')], glob.glob('*.json'), os.listdir(tempfile.mkdtemp(dir='.'))",
+        "writer": "sqlite3.connect('a.db').executescript('insert into a values (1)'); "
+        "open('cache', 'r+').write(str(os.getpid())); os.system('echo . >> logs/log')",
+        "reader": "[*map(os.getenv, ['SERVICE_KEY', 'COLUMNS', 'URL'])], dict(os.environ); "
+        "glob.glob('*.json'); os.chdir('logs'); os.listdir()",
+    }
+    config = paid(plugin, lines, {"writer": {"folder": "logs"}, "reader": {"folder": "."}})
+    write("logs/log", ""), write("cache", ""), sql("a.db", "create table a(b)")
+
+    def play_in_a_new_terminal(number, **options):
+        for name in ("SERVICE_KEY", "COLUMNS", "UNREAD"):
+            monkeypatch.setenv(name, f"9{number}")
+        monkeypatch.setenv("URL", f"postgres://me:password{number}@localhost/db")
+        return harness.run(config, workers=1, report=False, out=f"runs/{number}", **options)
+
+    play_in_a_new_terminal(2, reuse=play_in_a_new_terminal(1))
+    assert "Reused 6 games" in caplog.text
+    folder = stop(harness.load("runs/1"), more=0)
+    for table in ("games", "turns"):
+        max((folder / table).glob("*.parquet")).unlink()
+    command("resume", folder, "--no-report", "--workers", "1")
+    assert len(harness.load(folder).games) == 6
+
+
+def test_exact_figures_and_programs_are_confirmed_by_all_their_games(
+    plugin, write, monkeypatch, caplog
+):
+    monkeypatch.setattr(confirming, "_sample", lambda pieces: [])  # it misses the change
+    line = "at = -os.path.exists('flag')"
+    plugin("mine.py", READER.format(line=line, rare=False) + "        deterministic = True")
+    source = PROGRAM.read_text()
+    write("bot.py", f"import os\nos.path.exists('flag') or exec({source!r}, {{}})")
+    bot = {"use": "external", "command": [sys.executable, "bot.py"], "label": "bot"}
+    config = {"plugins": "mine.py", "solvers": ["mine", bot], "games": "all"}
+    config["variants"] = {"label": "tiny", "length": 2, "symbols": "ABC"}
+    config["sealed"] = True  # under which even so few games repay a tree
+
+    def again(old):
+        return harness.run(config, workers=1, report=False, reuse=old)
+
+    old = again(again(None))
+    assert f"Reused {len(old.games)} games" in caplog.text
+    write("flag", "")
+    again(old)
+    assert "games of mine and bot: the solver plays otherwise than it did" in caplog.text
 
 
 def test_a_library_is_recorded_by_its_version_or_else_by_its_files(
@@ -152,7 +261,7 @@ def test_a_programs_argument_is_recorded_and_its_helper_is_confirmed(write, capl
 
 
 def test_trials_are_reused_only_while_the_solver_plays_as_it_did(plugin, monkeypatch, caplog):
-    plugin("mine.py", READER.format(line="at = os.environ['AT']", rare=False))
+    plugin("mine.py", READER.format(line="at = dict(os.environ)['AT']", rare=False))
     config = {"plugins": "mine.py", "games": 40, "solvers": "mine"}
     config["tune"] = {"parameters": {"text": ["a", "b"]}}
     monkeypatch.setenv("AT", "0")

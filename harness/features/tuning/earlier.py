@@ -2,7 +2,7 @@
 
 from harness.features.tuning.record import StudyRecord
 from harness.store.manifest import Manifest
-from harness.tournament.dependencies import Changed, Record, Who, still_true
+from harness.tournament.dependencies import Changed, Record, Who, still_true, written_in
 
 
 def dependencies_of_trials(old: Manifest, new: Manifest, record: StudyRecord) -> dict[Who, Record]:
@@ -10,7 +10,7 @@ def dependencies_of_trials(old: Manifest, new: Manifest, record: StudyRecord) ->
     players = [("solver", record.solver), *(("codemaker", each) for each in new.code["codemaker"])]
     try:
         return {
-            (kind, label): still_true(old.code[kind][label], new.code[kind][label])
+            (kind, label): still_true(old.code[kind][label], new.code[kind][label], written_in(old))
             for kind, label in players
         }
     except KeyError:

@@ -1,7 +1,7 @@
 """What an entrant's games depend on, each thing by a name and a fingerprint.
 
 A name is a file's path, which starts with "./" if the entrant reads it from the working folder,
-or "library " and a library's top-level module.
+or one of the prefixes below and what it is about.
 """
 
 import inspect
@@ -16,27 +16,60 @@ from importlib.metadata import PackageNotFoundError, packages_distributions, ver
 from pathlib import Path
 from typing import Any
 
+from harness.plugins.files import listings, variables
 from harness.plugins.files.libraries import OURS
 
-LIBRARY = "library "
+LIBRARY, VARIABLE = "library ", "environment variable "
+LISTING = "listing "
+"""Before a glob pattern: which paths fit it."""
+FOLDER = "folder "
+"""Before a folder that is a parameter: all that is in it."""
+PROGRAMS = "other programs"
+"""A whole name: the entrant starts some, and what they read cannot be watched."""
 ABSENT, WRITTEN, UNSTEADY = "absent", "written", "unsteady"
 """In place of a digest: there is no such file; the entrant writes it, so it is no input; or it
 changed while the games were played."""
+_MOST_BYTES = 10_000_000
 
 
 def fingerprint(name: str) -> str | None:
-    """As it is now: a file's SHA-256, or a library's version. None for any other name."""
+    """As it is now: a digest, or a library's version. None for a name of no known kind."""
     if name.startswith(LIBRARY):
         return _of_library(name.removeprefix(LIBRARY))
+    if name.startswith(VARIABLE):
+        return variables.digest_of(name.removeprefix(VARIABLE))
+    if name.startswith(LISTING):
+        pattern = name.removeprefix(LISTING)
+        return " ".join([".", *sorted(listings.marks(pattern, listings.matches(pattern)))])
+    if name.startswith(FOLDER):
+        return _of_folder(name.removeprefix(FOLDER))
     return of_file(name) if name.startswith("./") or os.path.isabs(name) else None
 
 
 def of_file(path: str | Path) -> str:
     with suppress(OSError, ValueError):
+        if str(path).endswith(("-wal", "-journal")) and not os.path.getsize(path):
+            return ABSENT  # SQLite makes an empty one even to read
         if os.path.isfile(path):  # reading a pipe would wait, and take what it holds
             with open(path, "rb") as opened:
                 return file_digest(opened, "sha256").hexdigest()
     return ABSENT
+
+
+def stamp_of(path: str) -> tuple[int, int] | None:
+    """When a file was last written, and its size."""
+    with suppress(OSError, ValueError):
+        return (status := os.stat(path)).st_mtime_ns, status.st_size
+    return None
+
+
+def _of_folder(folder: str) -> str:
+    """Large files go by their stamps, as the entrant may never read them."""
+    found = list[object]()
+    for file in listings.files_in(folder):
+        large = (stamp := stamp_of(file)) and stamp[1] > _MOST_BYTES
+        found += os.path.relpath(file, folder), stamp if large else of_file(file)
+    return sha256(ascii(found).encode()).hexdigest()
 
 
 def _of_library(name: str) -> str:
@@ -69,6 +102,12 @@ def declared_by(cls: type, arguments: Mapping[str, Any]) -> dict[str, str]:
     ]
     files += [*_paths_in(arguments), *command_paths(arguments)]
     return {str(each): of_file(each) for each in files if os.path.isfile(each)}
+
+
+def folders_in(arguments: Mapping[str, Any]) -> list[str]:
+    """The folders that it is given, but for the one in which its program merely runs."""
+    home = arguments["folder"] if command_paths(arguments) else None
+    return [str(each) for each in _paths_in(arguments) if os.path.isdir(each) and each != home]
 
 
 def _paths_in(value: Any) -> Iterator[Path]:

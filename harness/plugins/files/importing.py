@@ -26,11 +26,14 @@ from harness.plugins.files.libraries import is_library
 
 IMPORTING = -100
 """The call id of an import that is being tried. Those of its steps count down from here."""
+_SPAWN = "multiprocessing.spawn"  # which is imported just before the first such child starts
 
 as_read: dict[Path, bytes] = {}
 """The texts with which a run began. An edit while it is played must not reach a new worker."""
 _unpacked: dict[Path, tuple[Path, set[Path]]] = {}
 """For each folder that this machine lacks: its stand-in, and the files that were put there."""
+_leads: dict[str, str] = {}
+"""By module name, the files that `extend_path_for_children` has yet to write."""
 
 
 def source_of(data: bytes) -> str:
@@ -98,10 +101,14 @@ class _Finder(MetaPathFinder):
         self.folders: dict[Path, _Folder] = {}
         self.current: _Folder | None = None
         """The folder of the plugin file that is being imported."""
+        self.for_children = False
+        """Whether plugins play in this process, so that `sys.path` is ours to extend."""
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if fullname == _SPAWN and self.for_children and not self.current:
+            extend_path_for_children(spawning=True)
         top = fullname.partition(".")[0]
         folders = [self.current] if self.current else self.folders.values()
         holders = [each for each in folders if top in each.modules or each.spec_of(top)]
@@ -166,6 +173,11 @@ def run_file(name: str, path: Path) -> ModuleType:
     except BaseException:
         sys.modules.pop(name, None)
         raise
+    top, source = name.partition(".")[0], source_of(_finder.current.texts[path])
+    if top == name:
+        _leads[top] = f"__file__ = {str(path)!a}\nexec(compile({source!a}, __file__, 'exec'))"
+    else:
+        _leads[top] = f"__path__ = {getattr(sys.modules.get(top), '__path__', [])!a}"
     return module
 
 
@@ -200,8 +212,21 @@ def modules_read_in(folder: Path) -> dict[Path, bytes]:
     return {path: text for path, text in texts.items() if path.is_relative_to(folder)}
 
 
-def search_folders() -> list[str]:
-    return [each for folder in _finder.folders.values() for each in folder.search]
+def extend_path_for_children(spawning: bool = False) -> None:
+    """Let a child of `multiprocessing`, which gets `sys.path`, import this process's plugins.
+
+    It imports a plugin file by its module's name, so a small file of that name leads to it.
+    """
+    _finder.for_children = True
+    path = [each for folder in _finder.folders.values() for each in folder.search]
+    if _leads and (spawning or _SPAWN in sys.modules):
+        with suppress(OSError):
+            scratch.make(place := scratch.unused_path())
+            path.append(str(place))
+            while _leads:
+                name, text = _leads.popitem()
+                (place / f"{name}.py").write_text(text, encoding="utf-8")
+    sys.path += [each for each in path if each not in sys.path]
 
 
 def forget_plugin_files() -> None:
@@ -209,7 +234,7 @@ def forget_plugin_files() -> None:
     for folder in _finder.folders.values():
         for name in folder.modules:
             sys.modules.pop(name, None)
-    for known in (_finder.folders, as_read, _unpacked):
+    for known in (_finder.folders, as_read, _unpacked, _leads):
         known.clear()
     importlib.invalidate_caches()
 

@@ -1,31 +1,55 @@
-"""Watching which files and libraries the plugins in a worker use."""
+"""Watching which files, folders, variables and libraries the plugins in a worker use."""
 
+import glob
 import os
 import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
+from urllib.parse import unquote
 
 from harness.disk import cache_folder
 from harness.game.clock import clock
-from harness.plugins.files import importing, scratch
-from harness.plugins.files.fingerprints import LIBRARY, UNSTEADY, WRITTEN, of_file
+from harness.plugins.files import importing, scratch, variables
+from harness.plugins.files.fingerprints import (
+    ABSENT,
+    LIBRARY,
+    LISTING,
+    PROGRAMS,
+    UNSTEADY,
+    VARIABLE,
+    WRITTEN,
+    fingerprint,
+    of_file,
+    stamp_of,
+)
 from harness.plugins.files.libraries import LIBRARY_FOLDERS, OURS
+from harness.plugins.files.listings import MOST_FILES
 
-_MOST_FILES = 5_000
-_WRITING = os.O_WRONLY | os.O_RDWR
+_WRITING = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
 _ROOT = Path(__file__).parents[2]
 _SYSTEM = ("/dev/", "/proc/", "/sys/", "/etc/")
+_STARTS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn")
+_LISTS = ("os.listdir", "os.scandir", "glob.glob/2", "pathlib.Path.glob", "pathlib.Path.rglob")
+_EVENTS = {"open", "os.rename", "os.remove", "sqlite3.connect", "tempfile.mkdtemp"}
+_EVENTS |= {*_STARTS, *_LISTS}
 
 
 class Observer:
     def __init__(self) -> None:
         self.owners: set[str] = set()
         """Whose specs this process has opened. What one read, a module may keep for the others."""
+        self.packages: set[str] = set()
+        """The top-level modules of those specs' classes."""
         self._opened: dict[str, None] = {}
         """The files that were read since the last `take`."""
+        self._updatable: dict[str, str] = {}
+        """The files that it has opened both to read and to write, each with the name to blame."""
+        self._temporary: set[Path] = set()
+        self._asked: set[tuple[str, str]] = set()
+        """The variables that installed packages have read, each after its package."""
         self._seen: dict[str, str] = {}
         self._stamps: dict[str, object] = {}
         self._told: dict[str, str] = {}
@@ -33,19 +57,21 @@ class Observer:
         self._imported = 0, ""
         """How many modules there were at the last look, and the newest."""
         self._ignored: tuple[str, ...] = ()
+        self._working_folder = ""
         self._busy = threading.local()
 
     def start(self) -> None:
         if not self._ignored:
             own = (f"{each}{os.sep}" for each in (_ROOT, cache_folder(), *LIBRARY_FOLDERS))
             self._ignored, self._modules = (*own, *_SYSTEM), set(sys.modules)
-            note = self._note
+            self._working_folder, note = os.getcwd(), self._note
 
             def hook(event: str, arguments: tuple[Any, ...]) -> None:  # `id()` calls it too
-                if event == "open" or event == "os.rename":
+                if event in _EVENTS:
                     note(event, arguments)
 
             sys.addaudithook(hook)
+            variables.watch(self._variable)
 
     def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
         if getattr(self._busy, "now", False):
@@ -53,49 +79,116 @@ class Observer:
         self._busy.now = True
         try:
             with suppress(Exception):  # such as for a file that is opened by its descriptor
-                if event == "os.rename":
-                    self._file(arguments[1], written=True)
-                else:
-                    self._file(arguments[0], written=bool(arguments[2] & _WRITING))
+                self._event(event, arguments, sys._getframe(2))
         finally:
             self._busy.now = False
 
+    def _event(self, event: str, arguments: tuple[Any, ...], caller: FrameType) -> None:
+        call: tuple[Any, ...] = event, *arguments
+        match call:
+            case "open", path, _, flags:
+                self._file(path, bool(flags & _WRITING))
+                if flags & os.O_RDWR:
+                    self._may_update(path)
+            case ("os.rename", _, path, *_) | ("os.remove", path, -1):
+                self._file(path, written=True)
+            case "sqlite3.connect", path:
+                self._database(os.fsdecode(path))
+            case "tempfile.mkdtemp", path:
+                self._temporary.add(Path(os.path.abspath(path)))
+            case "os.listdir" | "os.scandir", folder if not _is_a_search(caller):
+                self._listing(folder, "*")
+            case ("glob.glob/2", pattern, _, folder, None) | ("pathlib.Path.glob", folder, pattern):
+                self._listing(folder, os.fsdecode(pattern))
+            case "pathlib.Path.rglob", folder, pattern:
+                self._listing(folder, f"**/{pattern}")
+            case _ if event in _STARTS:
+                self._seen[PROGRAMS] = "unwatched"
+
     def _file(self, given: Any, written: bool) -> None:
-        path = os.path.abspath(given := os.fsdecode(given))
-        name = path if os.path.isabs(given) else f"./{os.path.normpath(given)}"
+        name, path = self._name_of(given), os.path.abspath(os.fsdecode(given))
         if (name in self._opened and not written) or self._is_ignored(path):
             return
         if written:
-            if len(self._seen) < 3 * _MOST_FILES:
+            if len(self._seen) < 3 * MOST_FILES:
                 self._seen |= dict.fromkeys((path, f"./{os.path.relpath(path)}"), WRITTEN)
-        elif len(self._stamps) >= _MOST_FILES and name not in self._seen:
+        elif len(self._stamps) >= MOST_FILES and name not in self._seen:
             self._seen["too many files"] = UNSTEADY
         else:
             self._opened[name] = None
             self._read(name)
 
+    def _may_update(self, given: Any, suffix: str = "") -> None:
+        """Such a file is an input until it changes."""
+        if (name := self._name_of(given)) + suffix in self._stamps:
+            self._updatable[name + suffix] = name
+
+    def _database(self, path: str) -> None:
+        if path.startswith("file:"):
+            path = unquote(path.removeprefix("file:").removeprefix("//").partition("?")[0])
+            path = path.lstrip("/") if os.path.splitdrive(path[1:])[0] else path
+        if path not in ("", ":memory:"):
+            for suffix in ("", "-wal", "-journal"):  # changes go to these first
+                self._file(path + suffix, written=False)
+                self._may_update(path, suffix)
+
+    def _listing(self, folder: Any, pattern: str) -> None:
+        pattern = os.path.join(glob.escape(os.fsdecode(folder or "")), pattern)
+        name = LISTING + self._name_of(pattern)
+        if name in self._seen or self._is_ignored(os.path.abspath(pattern)):
+            return
+        if len(self._seen) >= 3 * MOST_FILES:
+            self._seen["too many files"] = UNSTEADY
+            return
+        with clock.paused():
+            self._seen[name] = fingerprint(name) or ""
+
+    def _variable(self, name: str, asker: FrameType) -> None:
+        """What libraries read, such as a proxy or a number of threads, is left out."""
+        package = str(asker.f_globals.get("__name__")).partition(".")[0]
+        if package in OURS or not isinstance(name, str) or VARIABLE + name in self._seen:
+            return
+        if asker.f_code.co_filename.startswith((*LIBRARY_FOLDERS, "<frozen")):
+            self._asked.add((package, name))
+        elif variables.is_a_setting(name):
+            self._seen[VARIABLE + name] = ""
+
+    def _name_of(self, given: Any) -> str:
+        path = os.path.normpath(os.fsdecode(given))
+        relative = not os.path.isabs(path) and os.getcwd() == self._working_folder
+        return f"./{path}" if relative else os.path.abspath(path)
+
     def _is_ignored(self, path: str) -> bool:
         """Files that were sent or unpacked are part of the plan already."""
         cached = "__pycache__" in path or path.startswith(self._ignored)
-        return cached or scratch.holds(path) or Path(path) in importing.as_read
+        if cached or scratch.holds(path) or Path(path) in importing.as_read:
+            return True
+        return bool(self._temporary) and not self._temporary.isdisjoint(Path(path).parents)
 
     def _read(self, name: str) -> None:
-        stamp = None
-        with suppress(OSError):
-            stamp = (status := os.stat(name)).st_mtime_ns, status.st_size
-        if self._seen.get(name) != WRITTEN and self._stamps.get(name, ...) != stamp:
-            with clock.paused():
-                self._stamps[name], digest = stamp, of_file(name)
+        stamp = stamp_of(name)
+        if self._seen.get(name) == WRITTEN or self._stamps.get(name, ...) == stamp:
+            return
+        with clock.paused():
+            self._stamps[name], digest = stamp, of_file(name)
+        if name in self._updatable and not digest == self._seen.get(name) == ABSENT:
+            for each in (name, self._updatable[name]):
+                self._file(each, written=True)
+                self._seen[each] = WRITTEN
+        else:
             self._seen[name] = digest if self._seen.get(name, digest) == digest else UNSTEADY
 
     def take(self) -> dict[str, str]:
-        """The fingerprints that are new. A library's is empty, for the parent to look up."""
+        """The fingerprints that are new. The parent looks up those that are empty."""
         if not self.owners:
             return {}
         self._busy.now = True
         try:
-            for name in list(self._opened):
+            for name in [*self._opened, *self._updatable]:
                 self._read(name)
+            for package, name in list(self._asked):
+                if package in self.packages and variables.is_a_setting(name):
+                    self._seen[VARIABLE + name] = ""
             if (imported := (len(sys.modules), next(reversed(sys.modules)))) != self._imported:
                 self._imported = imported
                 for name in sys.modules.keys() - self._modules:
@@ -109,6 +202,8 @@ class Observer:
 
     def _module(self, name: str) -> None:
         self._modules.add(name)
+        if name.startswith("multiprocessing.popen_"):  # which starts children with no audit event
+            self._seen[PROGRAMS] = "unwatched"
         if not isinstance(module := sys.modules.get(name), ModuleType):
             return
         file = vars(module).get("__file__")
@@ -133,6 +228,20 @@ class Observer:
         if owner and owner not in self.owners:
             self.owners.add(owner)
             self._told.clear()
+
+
+def _is_a_search(frame: FrameType | None) -> bool:
+    """Whether a folder is being listed for an import, or for a pattern that is known already."""
+    while frame:
+        module = frame.f_globals.get("__name__", "")
+        if module == "glob" or module.startswith(("importlib", "pkg_resources")):
+            return True
+        if not module.startswith("pathlib"):
+            return False
+        if frame.f_code.co_name in ("glob", "rglob"):
+            return True
+        frame = frame.f_back
+    return False
 
 
 observer = Observer()
