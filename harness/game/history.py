@@ -11,7 +11,7 @@ from harness.game.read_only import LikeAList
 _item = tuple.__getitem__
 
 
-class Rows(list[Row]):
+class HistoryCopy(list[Row]):
     """A slice or a copy of a history: a list, which also hashes, compares and adds as a tuple."""
 
     __slots__ = ()
@@ -21,7 +21,7 @@ class Rows(list[Row]):
 
     def __getitem__(self, at: Any) -> Any:
         found = super().__getitem__(at)
-        return Rows(found) if type(at) is slice else found
+        return HistoryCopy(found) if type(at) is slice else found
 
     def __eq__(self, other: object) -> bool:
         return super().__eq__(list(other) if isinstance(other, tuple) else other)
@@ -30,7 +30,7 @@ class Rows(list[Row]):
         return not self == other
 
     def __add__(self, other: Any) -> Any:
-        return Rows([*self, *other]) if isinstance(other, tuple | list) else NotImplemented
+        return HistoryCopy([*self, *other]) if isinstance(other, tuple | list) else NotImplemented
 
     def __radd__(self, other: Any) -> Any:
         return (*other, *self) if isinstance(other, tuple) else NotImplemented
@@ -40,7 +40,7 @@ class Rows(list[Row]):
         return self + other if isinstance(other, tuple) else super().__iadd__(other)
 
     def __mul__(self, times: Any) -> Any:
-        return Rows(super().__mul__(times))
+        return HistoryCopy(super().__mul__(times))
 
 
 class History(LikeAList, tuple[Row, ...]):
@@ -51,7 +51,7 @@ class History(LikeAList, tuple[Row, ...]):
     __hash__ = tuple.__hash__
 
     def __getitem__(self, at: Any) -> Any:
-        return Rows(_item(self, at)) if type(at) is slice else _item(self, at)
+        return HistoryCopy(_item(self, at)) if type(at) is slice else _item(self, at)
 
     def __eq__(self, other: object) -> bool:
         return tuple.__eq__(self, tuple(other) if isinstance(other, list) else other)
@@ -60,11 +60,11 @@ class History(LikeAList, tuple[Row, ...]):
         return not self == other
 
     def __add__(self, other: Any) -> Any:
-        is_rows = isinstance(other, tuple | Rows)
+        is_rows = isinstance(other, tuple | HistoryCopy)
         return History((*self, *other)) if is_rows else super().__add__(other)
 
-    def __copy__(self) -> Rows:
-        return Rows(self)
+    def __copy__(self) -> HistoryCopy:
+        return HistoryCopy(self)
 
 
 def read_row(rule: FeedbackRule, written: Any) -> Row:
