@@ -60,8 +60,11 @@ def telling_apart(values: Iterable[float]) -> str:
 
 
 def _ends(ends: Iterable[float], form: str, exact: bool, between: str = "-") -> str:
-    low, high = (figure(end, form) for end in ends)
-    return "exact" if exact else "-" if low == "-" else f"{low}{between}{high}"
+    """Games that only happen to agree say nothing of their noise, just as a single game does."""
+    low, high = ends
+    if exact or not low < high:
+        return "exact" if exact else "-"
+    return f"{figure(low, form)}{between}{figure(high, form)}"
 
 
 def _interval(row: dict[Any, Any], key: str, form: str, exact: bool) -> str:

@@ -253,6 +253,6 @@ def test_a_fault_that_has_not_shown_yet_is_allowed_for(play):
     assert run.compare()["verdict"].tolist() == ["too close to call"]
 
 
-def test_games_that_happen_to_agree_give_no_interval_of_nothing(play):
-    [row] = play(games=3, seed=1, solvers="random").summary.itertuples()
-    assert row.wins == 0 and row.adjusted_guesses_low < 8.9  # its true mean
+def test_games_that_happen_to_agree_show_no_interval(play):
+    text = (play(games=3, seed=1, solvers="random").folder / "summary.md").read_text("utf-8")
+    assert "9.000" in text and "9.000-9.000" not in text

@@ -80,7 +80,7 @@ class Sample:
         the solver's that goes unseen, and that costs a part of a guess.
         """
         draws = self.games if self.by_passes else self.secrets
-        least = 0.0 if self.exact else _rule_of_three(draws)
+        least = 0.0 if self.exact else (3 / 1.96 / max(1, draws)) ** 2
         return least / 9 if self.adjuster else least, least, least
 
     @property
@@ -93,11 +93,6 @@ class Sample:
             return 0.0
         cost = self.store.manifest.rules[self.matchup.variant].max_guesses + 1 - self.guesses.mean
         return cost**2 * self.least_variances[2]
-
-
-def _rule_of_three(draws: int) -> float:
-    """The variance at which a margin is about 3/n."""
-    return (3 / 1.96 / max(1, draws)) ** 2
 
 
 class Tally:
@@ -176,8 +171,6 @@ class Tally:
             flag, adjusted = None, mean
             if found := luck.estimate(self.exhaustive):
                 adjusted, adjuster = replace(found, looks=self.looks), luck.adjuster
-            elif mean.variance == 0 and not self.exhaustive:  # the games only happen to agree
-                adjusted = replace(mean, variance=_rule_of_three(int(guesses.copies.sum())))
         return Sample(
             self.store,
             self.matchup,
