@@ -35,6 +35,7 @@ def series_in(grid: Grid, variant: Variant, place: str, chosen: str | None) -> d
         stem: each
         for stem, each in series.items()
         if stem and each.keys() <= guesses.keys() and {*each.values()}.isdisjoint(guesses.values())
+        if all(tier_of(stem, name) is None for name in ("player", "codemaker"))  # "First name"
     }
     return beside | {"guess": guesses}
 

@@ -9,6 +9,7 @@ from harness.features.tabletop.reading.grid import Line, plain
 from harness.features.tabletop.reading.log import Log
 from harness.features.tabletop.reading.log_table import LogTable
 from harness.features.tabletop.reading.names import RECORD
+from harness.features.tabletop.reading.notation import words_of
 from harness.features.tabletop.reading.typed import is_logged_code, variant_for
 from harness.game.errors import HarnessError
 from harness.game.printing import printable
@@ -16,6 +17,11 @@ from harness.game.variant import Variant
 from harness.game.wording import listed
 
 _LOOKED_AT = 2000
+_MAY_HEAD_GUESSES = re.compile(
+    r".*(guess|attempt|\btry\b).*|((my|open(er|ing)|start(er|ing)?|first|initial|next|then"
+    r"|last|final|winning|extra|bonus|word|code|move|turn|row) ?)*"
+)
+"""As "Start word" and a blank do, and "Mode" and "Last name" do not."""
 
 
 def check_all_is_read(log: Log, variant: Variant) -> None:
@@ -75,13 +81,21 @@ def _check_columns(log: Log, variant: Variant, lines: list[Line]) -> None:
 def _unread(
     table: LogTable, variant: Variant, games: Iterable[list[Line]], column: int
 ) -> Line | None:
-    """If a column mostly holds codes that are not among their game's guesses: the first's line."""
+    """If a column mostly holds guesses that their games lack: the first one's line.
+
+    "daily" and a room's number are codes too, so the heading or the game must point to a guess.
+    """
+    is_headed = _MAY_HEAD_GUESSES.fullmatch(words_of(table.header.cell(column)))
     filled, found = 0, []
     for game in games:
         guesses = {variant.tidy(line.cell(table.columns["guess"])) for line in game}
+        secret = "secret" in table.columns and variant.tidy(game[0].cell(table.columns["secret"]))
+        is_cut_short = len(game) == 1 and secret not in guesses
         for line in game[:1] if column in table.of_game else game:
-            if not is_unused(cell := plain(line.cell(column))):
-                filled += 1
-                if is_logged_code(variant, cell) and variant.tidy(cell) not in guesses:
-                    found.append(line)
+            if is_unused(cell := plain(line.cell(column))):
+                continue
+            filled += 1
+            is_new = is_logged_code(variant, cell) and variant.tidy(cell) not in guesses
+            if is_new and (is_headed or is_cut_short or variant.tidy(cell) == secret):
+                found.append(line)
     return found[0] if found and 2 * len(found) >= filled else None

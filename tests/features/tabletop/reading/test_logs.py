@@ -91,6 +91,10 @@ SHAPES = {
         "Answer,Opener,Hard,Colours,Guess 1,Guess 2,Guess 3,Guess 4",
         lambda secret, guesses, told: ",".join([secret, guesses[0], "FALSE", told[0], *guesses]),
     ),
+    "names and notes that could be codes": table(
+        "First name,Second name,Answer,Mode,Guess 1,Guess 2,Guess 3,Guess 4",
+        lambda secret, guesses, _: ",".join(["Alice", "Smith", secret, "daily", *guesses]),
+    ),
     "advice beside each guess": "answer,guess,best\n"
     + "\n".join(f"{secret},{guess},grape" for secret, guesses, _ in GAMES for guess in guesses),
     **{f"a list with {mark}": in_a_cell(mark) for mark in (" > ", "-", " - ", "/", " => ")},
@@ -152,11 +156,12 @@ def test_the_columns_of_guesses_may_be_named(imported, header, columns):
         (wide("Guess 1,Guess 2,,"), [], 'the codes under "column 4" and "column 5"'),
         (wide("Opener,Next,Then,Last"), ["--column", "guess=Opener"], 'under "Next", "Then"'),
         (wide("Guess,Guess.1,Guess.2,Guess.3"), ["--column", "guess=Guess"], 'under "Guess.1"'),
+        (wide("Guess 1,Guess 2,Guess 3,Ende"), [], ':4: the codes under "Ende"'),
         (wide("Guess 1,Guess 2,Guess 4,Guess 5"), [], "no column for guess 3"),
         ("Word,Guess 2,Guess 3\nflame,mouse,house", [], "no column for guess 1"),
         (in_a_cell(" then "), [], ':2: "flame then mouse then house" may be several guesses'),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_guesses_are_never_passed_over(imported, log, options, message):
     assert message in " ".join(imported(log, *options, status=2).split())
@@ -164,11 +169,12 @@ def test_guesses_are_never_passed_over(imported, log, options, message):
 
 def test_codes_that_are_no_guesses_may_be_ignored(imported):
     log = table(
-        "Answer,Mode,Bot,Guess 1,Guess 2,Guess 3,Guess 4",
+        "Answer,Opener,Bot guess,Guess 1,Guess 2,Guess 3,Guess 4",
         lambda secret, guesses, _: ",".join([secret, "daily", "grape", *guesses]),
     )
-    assert "ignore=Mode" in imported(log, status=2)
-    assert_the_three_games(imported(log, "--column", "ignore=Mode", "--column", "ignore=Bot"))
+    assert "ignore=Opener" in imported(log, status=2)
+    ignored = "--column", "ignore=Opener", "--column", "ignore=Bot guess"
+    assert_the_three_games(imported(log, *ignored))
 
 
 def test_wins_at_the_first_guess_do_not_hide_the_lists(imported):
