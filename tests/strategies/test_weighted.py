@@ -55,6 +55,8 @@ def test_a_code_that_is_left_out_is_never_hidden_and_changes_are_told_once(write
         "word,n,cumulative %\namber,1500,99.8\nbrick,2.5,100",
         "word,letter count,uses\namber,5,1500\nbrick,5,2.5",
         "word,freq_rank,Frequency (per million),documents\namber,7,1500,9\nbrick,90,2.5,2",
+        "word,lemma,Google frequency,score\namber,amber,1500,9\nbrick,brick,2.5,13",
+        ",word,n\n70,amber,1500\n9,brick,2.5",
         "120,amber,1500\n2300,brick,2.5",
         "amber:1500\nbrick: 2.5",
         '{"amber": 1500, "brick": 2.5}',

@@ -19,7 +19,8 @@ def codes_in(listing: Listing) -> list[Entry]:
         if 2 * len(wide) <= len(lines) and not is_headed:  # the caller says which are not one word
             return [Entry(line.number, " ".join(line.filled)) for line in lines]
     table = table_in(listing, lines)
-    column = table.named(CODES) or table.of_text or table.alike
+    named = [at for at in table.named(CODES) if at in table.of_text + table.of_numbers]
+    column = named or table.of_text or table.alike
     if len(column) != 1 or (not listing.has_columns and _may_be_no_heading(table, column[0])):
         raise listing.refuse(
             'it is not clear which column holds the words, or whether all do. Head that one "word",'
@@ -60,10 +61,11 @@ def _repeats(cells: list[str]) -> bool:
 def _may_be_no_heading(table: Table, column: int) -> bool:
     """GUESS heads a column, or is a word in a line of words."""
     heading = table.header.cell(column)
-    if heading.casefold() == "word" or table.of_numbers:
+    is_title = 1 < len(table.header.cells) < table.width  # as "Five letter words" is
+    if table.of_numbers or (heading.casefold() in ("word", "words") and not is_title):
         return False
     others = (table.column(at) for at in table.of_text if at != column)
-    return len(heading) in map(len, table.column(column)) and any(
+    return (is_title or len(heading) in map(len, table.column(column))) and any(
         all(map(str.isalpha, cells)) and not _repeats(cells) for cells in others
     )
 

@@ -23,6 +23,10 @@ from harness.notices import notices
 MAX_BYTES = 20_000_000
 _NO_ENTRY = re.compile(r"|\[|\]|(#+|//)( .*)?|sep=.?|```.*|[-|: ]*--[-|: ]*", re.IGNORECASE)
 _SOURCE_ARRAY = re.compile(r"""(^|[=(:]|default)\s*\[\s*((//|#).*\s*)*["'\d]""", re.MULTILINE)
+_OTHER_ARRAY = re.compile(
+    r"""(?:\A|=|<-)\s*+[^"'\n]{0,80}?[({]((?:[\s,]|//.*|#.*|"[^"\n]*"|'[^'\n]*'){2,}+)[)}]"""
+)
+"""Quoted words in other brackets: a tuple, a set, or an array of Java or C."""
 _SOURCE_TOKEN = re.compile(
     r"""(?P<quote>["'`])(?P<text>(?:\\.|(?!(?P=quote)).)*)(?P=quote)"""
     r"|//.*|#.*|/\*[\s\S]*?\*/|(?P<bare>[\w.]+)|(?P<mark>[\[\]{\n])"
@@ -86,6 +90,11 @@ class Listing:
                 pass  # JavaScript allows more than JSON does
         if _SOURCE_ARRAY.search(text):
             return self._of_source(text)
+        if arrays := [each for each in _OTHER_ARRAY.finditer(text) if "," in each[1]]:
+            if len(arrays) > 1:
+                raise self._several_lists(len(arrays))
+            above = "\n" * text.count("\n", 0, arrays[0].start(1))
+            return self._of_source(f"{above}[{arrays[0][1]}]")
         lines = {at: line.strip(" \xa0") for at, line in enumerate(text.split("\n"), 1)}
         lines = {at: line for at, line in lines.items() if not _NO_ENTRY.fullmatch(line.strip())}
         return self._of_dictionary(lines) or self._of_text(lines)

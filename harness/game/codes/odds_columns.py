@@ -14,6 +14,8 @@ _ONLY_ODDS = re.compile(
     r"( ?(%|count|per million))?"
 )
 """The whole of a heading that names the odds, as "vowel count" does not."""
+_SURELY_ODDS = re.compile("freq|prob|occurr")
+"""Any part of a heading that names them, as in "Google frequency"."""
 _NO_ODDS = re.compile(
     r"rank|position|\border\b|cumul|\bcum(\b|freq|sum)|running|length|\bletter|syllable"
     r"|zipf|\b(log|lg|ln)(\d|\b|freq|prob|count)|\b(id|index)$|^(no|nr|#|day|year)$"
@@ -54,6 +56,7 @@ def _heading(table: Table, at: int) -> str:
 def _of_codes(table: Table, is_code: Callable[[str], bool], length: int) -> list[int]:
     """The columns that may hold the codes; one at least."""
     named = table.named(CODES)
+    named = [at for at in named if _heading(table, at) != "lemma"] or named
     if len(named) == 1:
         return named
     hits = {
@@ -85,9 +88,11 @@ def _of_odds(table: Table, codes: int) -> list[int]:
     numbers = [
         at for at in table.of_numbers if at != codes and not _NO_ODDS.search(_heading(table, at))
     ]
-    if named := [at for at in numbers if _ONLY_ODDS.fullmatch(_heading(table, at))]:
-        return named
-    if len(numbers) > 1 and numbers[0] == 0 and _rises(table.column(0)):  # a rank stands first
+    for names_odds in (_ONLY_ODDS.fullmatch, _SURELY_ODDS.search):
+        if named := [at for at in numbers if names_odds(_heading(table, at))]:
+            return named
+    is_index = table.header.filled and not table.header.cell(0)  # as pandas writes it
+    if len(numbers) > 1 and numbers[0] == 0 and (is_index or _rises(table.column(0))):
         numbers = numbers[1:]
     return [at for at in numbers if not _are_ranks(table.column(at))]
 
