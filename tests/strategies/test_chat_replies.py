@@ -143,6 +143,10 @@ def test_an_earlier_row_is_played_again_only_as_the_last_word(played, reply, cod
         ("Guess: ABDE\nFinal answer: Guess: ABDE", "ABDE"),
         ("Guess: ABDE\nMy guess: this will give two exact.", "ABDE"),
         ("Guess: ABDE\nThat tells ACDE from BCDE.", "ABDE"),
+        ("After ABCD, here is my next guess: ABDE\nThat tells ACDE from BCDE.", "ABDE"),
+        ("Guess: ABDE\nUntested: C, D, E, F\nCodes left:\n- ACDE\n- BCDE", "ABDE"),
+        ("Guess: ABDE to test E<|im_end|>\nConfidence in this guess: 40%", "ABDE"),
+        ("Next guess: FEDC\nNo, that is out. I play ABDE.", ILLEGAL),
     ],
 )
 def test_a_reply_that_goes_on_to_give_another_code_is_illegal(played, reply, code):
@@ -250,6 +254,9 @@ def test_reasoning_is_never_read_for_a_guess(played, reply, code):
         ("signs", "I say *0^]", "*0^]"),
         ("words", "Guess: crane\nLet me know the marks!", "CRANE"),
         ("words", "Guess: crane (unlike SLATE)", "CRANE"),
+        ("words", "Guess: crane. Let me know!", "CRANE"),
+        ("words", "Guess: CRANE\nGreen: A, E\nNotes:\nReady!", "CRANE"),
+        ("words", "I'll start with CRANE as my first guess.", "CRANE"),
         ("words", "Guess: maybe CRANE", ILLEGAL),
         ("words", "After BBYGG I think about CRANE, which could give GGGGG", ILLEGAL),
         ("words", "BBYGG, so I try CRANE and hope for GGGGG", "CRANE"),
