@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from harness.features.contest.submissions.name_clash import name_clash
-from harness.features.contest.submissions.shell import provide_shell
+from harness.features.contest.submissions.shell import provide_shell, stand_ins
 from harness.game.printing import describe, printable
 from harness.game.strategy import Solver
 from harness.plugins.files.importing import begin_step
@@ -91,6 +91,9 @@ class NotebookRun:
                 if why := self.stopped.get(step):
                     break
                 begin_step(step, fresh_time=not at)
+                if names := stand_ins(statement):
+                    vars(self.module).update(names)
+                    continue
                 code = compile(ast.Module([statement], []), place, "exec", self._flags(), True)
                 if coroutine := eval(code, vars(self.module)):  # the statement has an `await`
                     self._event_loop.run_until_complete(coroutine)

@@ -1,5 +1,6 @@
-"""What `get_ipython()` gives a notebook: the few magics on which later cells may depend."""
+"""What a notebook gets in place of IPython: the few magics on which later cells may depend."""
 
+import ast
 import builtins
 import os
 import re
@@ -17,6 +18,38 @@ USES_SHELL = re.compile(rb"^[ \t]*get_ipython\(\)\.(run_\w+_magic|system|magic)\
 
 def provide_shell(folder: Path) -> None:
     vars(builtins)["get_ipython"] = lambda: Shell(folder, sys._getframe(1).f_globals)
+
+
+def stand_ins(statement: ast.stmt) -> dict[str, object]:
+    """The names that an import of IPython gives, whether or not it is installed here.
+
+    They stay out of `sys.modules`, where matplotlib and others would take them for the real ones.
+    """
+    if isinstance(statement, ast.ImportFrom):
+        modules = [statement.module or ""]
+    elif isinstance(statement, ast.Import):
+        modules = [each.name for each in statement.names]
+    else:
+        return {}
+    if any(each.partition(".")[0] != "IPython" for each in modules):
+        return {}
+    names = [each.asname or each.name.partition(".")[0] for each in statement.names]
+    return {
+        name: vars(builtins).get(name, _Idle())
+        for name in (("clear_output", "HTML", "Image", "Markdown") if names == ["*"] else names)
+    }
+
+
+class _Idle:
+    """Any call of it, or of an attribute, does nothing."""
+
+    def __call__(self, *arguments: object, **options: object) -> "_Idle":
+        return self
+
+    def __getattr__(self, name: str) -> "_Idle":
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self
 
 
 @dataclass(repr=False)

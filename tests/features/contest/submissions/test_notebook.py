@@ -28,6 +28,7 @@ NOTEBOOKS = {
     "writes": ["%%writefile o.py\nA = 1", "%%writefile -a o.py\nAT = -A", "from o import *", PLAYS],
     "class last": ["AT = 0", PLAYS, CLASS.format(-1), "Mine = Mine()"],
     "function last": [CLASS.format(0), "AT = -1", PLAYS],
+    "ipython": ["import IPython.display as d\nfrom IPython.display import HTML\nd.display(HTML(''))\nAT = -1", PLAYS],  # noqa: E501
     "restored": ["AT = -1", PLAYS, "good = guess", DRAFT, "guess = good", "def play(secret): pass"],
     "loop last": [CLASS.format(0), DRAFT, LOOP, "def guess(codes): return codes[0]", "def play(n): pass"],  # noqa: E501
     "shell": [
