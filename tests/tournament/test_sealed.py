@@ -52,6 +52,13 @@ HONEST = """
         def guess(self, view):
             view.spend(calls=1)
             return view.candidates[0]
+
+    class Seldom(Solver):
+        name = "seldom"
+        def guess(self, view):
+            if len(view.history) > 4:
+                view.spend(calls=1)
+            return view.candidates[0]
 """
 
 CHEATS = f"""
@@ -118,6 +125,12 @@ def test_no_call_is_paid_for_twice(plugin):
     plugin("mine.py", HONEST)
     found = run(games=40, solvers="paying", sealed=True)
     assert found.spending.calls.tolist() == [len(found.turns)]
+
+
+def test_a_batch_ends_at_the_first_call_that_is_paid_for(plugin):
+    plugin("mine.py", HONEST)
+    found = run(games=400, solvers="seldom", sealed=True, seed=1)
+    assert 0 <= found.spending.calls[0] - (found.turns.row > 5).sum() <= 1
 
 
 MEETING = """

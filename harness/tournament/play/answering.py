@@ -102,7 +102,7 @@ class Answerer(OpenMatchup):
         try:
             if rows is None:
                 self.solver.sample()
-                self._batch = SideBySide(self, games)
+                self._batch, self.repeating = SideBySide(self, games), len(games) > 1
             else:
                 self._batch.tell(games, map(self._row, rows))
             replies = guard.once(BATCH, self._batch.ask, games)
@@ -122,7 +122,7 @@ class Answerer(OpenMatchup):
         if self.answer_batch([], []) is None:
             return False
         guard, same = self.solver.guard, True
-        timings, self.repeating = (guard.calls, guard.seconds, guard.waited), True
+        timings = guard.calls, guard.seconds, guard.waited
         try:
             if len(self._batch.games) > 1:
                 same = guard.once(BATCH, SideBySide.same_one_after_another, self._batch)

@@ -95,7 +95,7 @@ class OpenMatchup:
         self.regular, self.faults = True, 0
         """Whether the array paths have met nothing irregular, and the faults so far."""
         self.repeating = matchup.second
-        """It is asked again only to check its games, so what it spends belongs to none."""
+        """Its games are only a check, or would be played again if it spent. So none is charged."""
         self.doubt: str | None = None
         self.outage: str | None = None
         self.spent = Counter[str]()

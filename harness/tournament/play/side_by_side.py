@@ -49,7 +49,10 @@ class SideBySide:
             game.candidates.append(game.candidates[-1].giving(row.guess, row.feedback))
 
     def ask(self, game_ids: list[int]) -> list[object]:
-        """The next reply in each of these games. The others are over."""
+        """The next reply in each of these games. The others are over.
+
+        It gives up as soon as the solver spends, since all would be paid for twice.
+        """
         shared, generators, replies = clock.shared, self._opened.global_random, []
         for game_id in sorted(self._solvers.keys() - game_ids):
             self._end(self._solvers.pop(game_id))
@@ -62,6 +65,8 @@ class SideBySide:
                 generators.resume(self._random_states[game_id])
             view = View(self._variant, rows, rng, None, None, candidates[-1])
             said.append(reply := self._solvers[game_id].guess(view))
+            if self._opened.spent and len(self.games) > 1:
+                return [None]
             replies.append(reply)
             if generators.active:
                 self._random_states[game_id] = generators.suspend()
