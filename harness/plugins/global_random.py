@@ -89,11 +89,19 @@ class _Own:
 
 _GENERATORS: tuple[Any, ...] = (_Python, _NumPy)
 States = dict[Any, Any]
+_first_states: States = {}
 
 
 def seed_both(number: int) -> None:
     for each in _GENERATORS:
         each.seed(number)
+
+
+def rewind(generators: list[object]) -> None:
+    """Put a plugin's own back as they were first seen, before any matchup had drawn from them."""
+    for generator in generators:
+        own = _Own(generator, 0)
+        own.restore(_first_states.setdefault(generator, own.save()))
 
 
 def marks() -> States:

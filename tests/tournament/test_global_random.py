@@ -56,6 +56,8 @@ PLUGINS = """
 
     class Kept(Solver):
         name, rng = "kept", random.Random()
+        def prepare(self, variant):
+            assert OWN.random() == random.Random(42).random()
         def guess(self, view):
             at = OWN.getrandbits(9) + NUMERIC.integers(360) + OLD.randint(9) + self.rng.randrange(9)
             return view.candidates[at % len(view.candidates)]
@@ -84,6 +86,11 @@ def test_a_seed_gives_the_same_games_however_they_are_shared_out(plugin, monkeyp
     assert not whole.warnings
     openings = whole.turns.query("row == 1").merge(whole.games).groupby("solver").guess.nunique()
     assert (openings[["plain", "numeric", "batched", "waiting", "kept"]] > 150).all()
+
+
+def test_each_matchup_prepares_with_a_kept_generator_as_the_import_left_it(plugin):
+    found = run(plugin, 1, solvers="kept", codemakers=["random", "human"], games=2)
+    assert "error" not in set(found.games.outcome)
 
 
 def test_all_solvers_meet_the_same_secrets_of_a_codemaker_and_another_seed_changes_them(plugin):

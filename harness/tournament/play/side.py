@@ -6,7 +6,7 @@ from typing import Any
 
 from harness.game.clock import Watched
 from harness.game.variant import Variant
-from harness.plugins.global_random import seeded
+from harness.plugins.global_random import rewind, seeded
 from harness.plugins.kept_generators import kept_generators
 from harness.plugins.packing import PackedSpec
 from harness.plugins.spec import Spec
@@ -55,6 +55,7 @@ class Side:
         if self._spec is None:
             self._spec = self._packed.open()
             if self._packed.owner:
+                rewind(kept_generators(self._spec))
                 with seeded(self._seed):
                     made = self._spec.create(self._variant)
                 if self._adopt:
