@@ -14,6 +14,7 @@ from harness.plugins.files.fingerprints import (
     FOLDER,
     LIBRARY,
     LISTING,
+    SETTINGS,
     UNSTEADY,
     VARIABLE,
     WRITTEN,
@@ -26,18 +27,19 @@ Record = dict[str, str]
 """Fingerprints by name; see `plugins/files/fingerprints.py`."""
 Who = tuple[str, str]
 """An entrant's kind and label."""
+_BEFORE_PATHS = LISTING, FOLDER, SETTINGS
 
 
 class Changed(Exception):
     """Something that an entrant's stored games depend on is not as it was. The text names it."""
 
     def __init__(self, name: str) -> None:
-        self.name = printable(name.removeprefix("./").replace(f"{LISTING}./", LISTING))
+        self.name = printable(name.removeprefix("./").replace(" ./", " ", 1))
         file, now = printable(PurePath(name).name), fingerprint(name)
         self.gone = now == ABSENT
         what = "code" if name.endswith(".py") or now is None else f"file {file}"
         super().__init__(
-            self.name if name.startswith((LIBRARY, VARIABLE, LISTING, FOLDER)) else what
+            self.name if name.startswith((LIBRARY, VARIABLE, *_BEFORE_PATHS)) else what
         )
 
 
@@ -68,13 +70,16 @@ def still_true(
     # Folders come last, as a file's name says more.
     for name, digest in sorted(record.items(), key=lambda each: each[0].startswith(FOLDER)):
         now[moved := _moved(name, moves)] = digest
+        if record.get(name.removeprefix(SETTINGS)) == WRITTEN:
+            continue
         # The entrant may name a file by its whole path, and then still read it at its old place.
         for each in {moved, name if os.path.exists(_place_of(name)) else moved}:
-            if digest == WRITTEN or (found := fingerprint(each)) == digest:
+            if (found := fingerprint(each)) == digest:
                 continue
             if name.startswith(LISTING) and found and digest != UNSTEADY:
                 own = {path for file in map(PurePath, written) for path in (file, *file.parents)}
                 news = {*found.split()} ^ {*digest.split()}
+                news = _that_may_be_read(news, each.removeprefix(LISTING), name, record)
                 if news <= listings.marks(name.removeprefix(LISTING), own):
                     continue
             if found is not None or digest == UNSTEADY:
@@ -82,12 +87,35 @@ def still_true(
     return now
 
 
+def _that_may_be_read(
+    news: set[str], pattern: str, name: str, record: Mapping[str, str]
+) -> set[str]:
+    """Of the marks by which a listing has changed. `pattern` is where that listing is now.
+
+    People add configs and plugins to the folder in which they work. So if all of that was listed,
+    only a new file counts, and only if it has the extension of data that was read there.
+    """
+    folder = os.path.abspath(_place_of(name))
+    files = (each for each in record if each.startswith("./") or os.path.isabs(each))
+    suffixes = {
+        PurePath(each).suffix
+        for each in files
+        if os.path.dirname(os.path.abspath(each)) == folder
+        and record[each] not in (WRITTEN, ABSENT)
+    }
+    at_home = folder == os.getcwd() or ".py" in suffixes
+    if not at_home or PurePath(pattern) != listings.folder_of(pattern) / "*":
+        return news
+    alike = (each for each in listings.matches(pattern) if PurePath(each).suffix in suffixes)
+    return news & listings.marks(pattern, (each for each in alike if not each.endswith(".py")))
+
+
 def _place_of(name: str) -> str | PurePath:
     return listings.folder_of(name.removeprefix(LISTING)) if name.startswith(LISTING) else name
 
 
 def _moved(name: str, moves: Mapping[PurePath, PurePath]) -> str:
-    prefix = next((each for each in (LISTING, FOLDER) if name.startswith(each)), "")
+    prefix = next((each for each in _BEFORE_PATHS if name.startswith(each)), "")
     path = PurePath(name.removeprefix(prefix))
     home = next((each for each in path.parents if each in moves), None)
     return name if home is None else f"{prefix}{moves[home] / path.relative_to(home)}"

@@ -22,7 +22,7 @@ class FolderOutput:
         self.max_spend = config.settings.limits.max_spend or {}
         self.arriving = log.spending
         """Where workers' reports of spending are put, from any thread."""
-        self.recorder = Recorder(config, log.observed)
+        self.recorder, self._observed = Recorder(config, log.observed), log.observed
         self.costly: set[tuple[str, str, str]] = set()
         """The matchups whose games are paid for, so that a power cut must not lose them."""
         self.spent, self._warned = Counter[str](), False
@@ -58,7 +58,9 @@ class FolderOutput:
             write_manifest(self.store.root, manifest)
 
     def budget(self) -> dict[str, float]:
-        """Write down what has been spent since the last call, and give what is left."""
+        """Write down what workers have reported since the last call, and give what is left."""
+        if self._observed:
+            self.record_dependencies()
         arrived = [self.arriving.popleft() for _ in range(len(self.arriving))]
         add_spending(self.store.root, arrived)
         for each in arrived:

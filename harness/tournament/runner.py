@@ -38,6 +38,7 @@ from harness.tournament.workers.logs import RunLog
 
 Progress = Callable[[float, int, str, Mapping[str, float]], None]
 """Told the games done, the games planned, what is being played, and what has been spent."""
+_MOST_NAMED = 6
 
 
 @dataclass
@@ -155,7 +156,9 @@ class Runner:
             schedules = [_schedule(*each, output, reuse) for each in plan.matchups]
             try:
                 Dispatcher(schedules, executor, output, report, log).play()
-                self._local.close()  # so that what entrants write in `release` is known as theirs
+                # So that what entrants write in `release` is known as theirs.
+                executor.close()
+                self._local.close()
             finally:
                 budget = output.budget()
                 output.record_dependencies()
@@ -163,7 +166,7 @@ class Runner:
             reused = {each.record.first: each.reused for each in schedules}
             played = {e.first: store.played(e) - reused[e.first] for e in manifest.matchups}
             notices.info("\n".join(reuse.account(reused, played)))
-        for name in unsteady(store.manifest):
+        for name in unsteady(store.manifest)[:_MOST_NAMED]:
             notices.warning(
                 f"{printable(name)} changed while an entrant that reads it was playing."
             )

@@ -15,6 +15,7 @@ import harness
 from harness.analysis.stats.spending import per_game
 from harness.plugins.files import fingerprints
 from harness.tournament import confirming
+from harness.tournament.dependencies import Changed, still_true, written_in
 
 # It plays the first candidate or the last, by a number that it finds somewhere.
 READER = """
@@ -124,14 +125,17 @@ def test_listings_databases_folders_and_variables_are_recorded(
         "may_write": ("open('book', 'r+').read()", "file book"),
         "given": ("pass", f"folder {Path('d').resolve()}"),
         "reads": ("os.getenv('MODEL')", "environment variable MODEL"),
+        "loads": ("open('.env').read()", "settings file .env"),
     }
     config = paid(plugin, {e: ways[e][0] for e in ways}, {"given": {"folder": "d"}})
     write("d/a.json", ""), write("book", ""), sql("a.db", "create table a(b)")
+    write(".env", "MODEL=big")
     monkeypatch.setenv("MODEL", "the-big-one")
     old = harness.run(config, workers=1, report=False)
     assert "the-big-one" not in (old.folder / "manifest.json").read_text()
     monkeypatch.setenv("MODEL", "the-small-one")
     assert "variable MODEL has" in " ".join(command("resume", stop(old), status=2).stderr.split())
+    write(".env", "MODEL=small")
     write("d/b.json", ""), write("book", "ABCD"), sql("a.db", "insert into a values (1)")
     harness.run(config, workers=1, report=False, reuse=old)
     for name, (_, what) in ways.items():
@@ -146,7 +150,7 @@ def test_what_a_run_writes_a_new_key_and_another_terminal_are_no_change(
         "writer": "sqlite3.connect('a.db').executescript('insert into a values (1)'); "
         "open('cache', 'r+').write(str(os.getpid())); os.system('echo . >> logs/log')",
         "reader": "[*map(os.getenv, ['SERVICE_KEY', 'COLUMNS', 'URL'])], dict(os.environ); "
-        "glob.glob('*.json'); os.chdir('logs'); os.listdir()",
+        "open('.env'); glob.glob('*.json'); os.chdir('logs'); os.listdir()",
     }
     config = paid(plugin, lines, {"writer": {"folder": "logs"}, "reader": {"folder": "."}})
     write("logs/log", ""), write("cache", ""), sql("a.db", "create table a(b)")
@@ -154,6 +158,7 @@ def test_what_a_run_writes_a_new_key_and_another_terminal_are_no_change(
     def play_in_a_new_terminal(number, **options):
         for name in ("SERVICE_KEY", "COLUMNS", "UNREAD"):
             monkeypatch.setenv(name, f"9{number}")
+        write(".env", f"MODEL=big\nexport SERVICE_KEY = '{number}'")
         monkeypatch.setenv("URL", f"postgres://me:password{number}@localhost/db")
         return harness.run(config, workers=1, report=False, out=f"runs/{number}", **options)
 
@@ -164,6 +169,28 @@ def test_what_a_run_writes_a_new_key_and_another_terminal_are_no_change(
         max((folder / table).glob("*.parquet")).unlink()
     command("resume", folder, "--no-report", "--workers", "1")
     assert len(harness.load(folder).games) == 6
+
+
+def test_temporary_files_a_new_config_and_the_cache_of_a_lost_worker_are_no_change(plugin, write):
+    lines = {
+        "lister": "[open(e).read() for e in os.listdir() if e.endswith('.book')]; "
+        "tempfile.mkstemp('.book', dir='d'); glob.glob('d/*'); "
+        "tempfile.NamedTemporaryFile(suffix='.gone')",
+        "lost": "os.path.getsize('cache') or (Path('cache').write_text('.'), os._exit(1))",
+    }
+    config = paid(plugin, lines, {})
+    write("a.book", ""), write("d/a", ""), write("cache", "")
+    write("lost.py", Path("lost.py").read_text() + "\nPath('cache').read_text()")
+    old = harness.run(config, workers=1, report=False)
+    record = old._store.manifest.code["solver"]["lister"]
+    assert not any(each.endswith(".gone") for each in record)
+    write("new.yaml", ""), write("new.py", "")
+    assert old._store.manifest.code["solver"]["lost"]["./cache"] == fingerprints.WRITTEN
+    written = written_in(old._store.manifest)
+    still_true(record, {}, written)
+    write("b.book", "")
+    with pytest.raises(Changed):
+        still_true(record, {}, written)
 
 
 def test_exact_figures_and_programs_are_confirmed_by_all_their_games(

@@ -24,6 +24,8 @@ LISTING = "listing "
 """Before a glob pattern: which paths fit it."""
 FOLDER = "folder "
 """Before a folder that is a parameter: all that is in it."""
+SETTINGS = "settings file "
+"""Before a `.env` file: all but the keys in it."""
 PROGRAMS = "other programs"
 """A whole name: the entrant starts some, and what they read cannot be watched."""
 ABSENT, WRITTEN, UNSTEADY = "absent", "written", "unsteady"
@@ -41,6 +43,9 @@ def fingerprint(name: str) -> str | None:
     if name.startswith(LISTING):
         pattern = name.removeprefix(LISTING)
         return " ".join([".", *sorted(listings.marks(pattern, listings.matches(pattern)))])
+    if name.startswith(SETTINGS):
+        path = name.removeprefix(SETTINGS)
+        return ABSENT if of_file(path) == ABSENT else variables.digest_of_file(path)
     if name.startswith(FOLDER):
         return _of_folder(name.removeprefix(FOLDER))
     return of_file(name) if name.startswith("./") or os.path.isabs(name) else None

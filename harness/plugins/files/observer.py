@@ -4,6 +4,7 @@ import glob
 import os
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import FrameType, ModuleType
@@ -18,6 +19,7 @@ from harness.plugins.files.fingerprints import (
     LIBRARY,
     LISTING,
     PROGRAMS,
+    SETTINGS,
     UNSTEADY,
     VARIABLE,
     WRITTEN,
@@ -33,8 +35,8 @@ _ROOT = Path(__file__).parents[2]
 _SYSTEM = ("/dev/", "/proc/", "/sys/", "/etc/")
 _STARTS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn")
 _LISTS = ("os.listdir", "os.scandir", "glob.glob/2", "pathlib.Path.glob", "pathlib.Path.rglob")
-_EVENTS = {"open", "os.rename", "os.remove", "sqlite3.connect", "tempfile.mkdtemp"}
-_EVENTS |= {*_STARTS, *_LISTS}
+_EVENTS = {"open", "os.rename", "os.remove", "sqlite3.connect", *_STARTS, *_LISTS}
+_EVENTS |= {"tempfile.mkdtemp", "tempfile.mkstemp"}
 
 
 class Observer:
@@ -48,6 +50,10 @@ class Observer:
         self._updatable: dict[str, str] = {}
         """The files that it has opened both to read and to write, each with the name to blame."""
         self._temporary: set[Path] = set()
+        self._new_temporary: list[Path] = []
+        """Those since the last `take`. Most are gone by then, and are forgotten."""
+        self.tell_at_once: Callable[[dict[str, str]], None] = lambda news: None
+        """Gets the news that an input was a cache, which a kill must not lose."""
         self._asked: set[tuple[str, str]] = set()
         """The variables that installed packages have read, each after its package."""
         self._seen: dict[str, str] = {}
@@ -94,8 +100,9 @@ class Observer:
                 self._file(path, written=True)
             case "sqlite3.connect", path:
                 self._database(os.fsdecode(path))
-            case "tempfile.mkdtemp", path:
-                self._temporary.add(Path(os.path.abspath(path)))
+            case "tempfile.mkdtemp" | "tempfile.mkstemp", path:
+                self._temporary.add(made := Path(os.path.abspath(os.fsdecode(path))))
+                self._new_temporary.append(made)
             case "os.listdir" | "os.scandir", folder if not _is_a_search(caller):
                 self._listing(folder, "*")
             case ("glob.glob/2", pattern, _, folder, None) | ("pathlib.Path.glob", folder, pattern):
@@ -110,13 +117,22 @@ class Observer:
         if (name in self._opened and not written) or self._is_ignored(path):
             return
         if written:
-            if len(self._seen) < 3 * MOST_FILES:
-                self._seen |= dict.fromkeys((path, f"./{os.path.relpath(path)}"), WRITTEN)
+            self._written(path)
+        elif variables.is_their_file(path):
+            self._seen[SETTINGS + name] = ""
         elif len(self._stamps) >= MOST_FILES and name not in self._seen:
             self._seen["too many files"] = UNSTEADY
         else:
             self._opened[name] = None
             self._read(name)
+
+    def _written(self, path: str) -> None:
+        news = dict.fromkeys((path, f"./{os.path.relpath(path)}"), WRITTEN)
+        was_input = any(self._seen.get(name, WRITTEN) != WRITTEN for name in news)
+        if was_input or len(self._seen) < 3 * MOST_FILES:
+            self._seen |= news
+        if was_input:
+            self.tell_at_once(news)
 
     def _may_update(self, given: Any, suffix: str = "") -> None:
         """Such a file is an input until it changes."""
@@ -163,7 +179,8 @@ class Observer:
         cached = "__pycache__" in path or path.startswith(self._ignored)
         if cached or scratch.holds(path) or Path(path) in importing.as_read:
             return True
-        return bool(self._temporary) and not self._temporary.isdisjoint(Path(path).parents)
+        places = (Path(path), *Path(path).parents) if self._temporary else ()
+        return not self._temporary.isdisjoint(places)
 
     def _read(self, name: str) -> None:
         stamp = stamp_of(name)
@@ -186,6 +203,12 @@ class Observer:
         try:
             for name in [*self._opened, *self._updatable]:
                 self._read(name)
+            while self._new_temporary:
+                if os.path.exists(made := self._new_temporary.pop()):
+                    with suppress(OSError, ValueError):  # it may be on another drive
+                        self._written(str(made))
+                else:
+                    self._temporary.discard(made)
             for package, name in list(self._asked):
                 if package in self.packages and variables.is_a_setting(name):
                     self._seen[VARIABLE + name] = ""

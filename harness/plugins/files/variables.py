@@ -29,6 +29,23 @@ def digest_of(name: str) -> str:
     return sha256(ascii((name, value)).encode()).hexdigest()[:16]
 
 
+def is_their_file(path: str) -> bool:
+    """Such as `.env`, `.env.local` or `keys.env`."""
+    return (name := os.path.basename(path)).endswith(".env") or name.startswith(".env.")
+
+
+def digest_of_file(path: str) -> str:
+    """Of its lines, less comments and keys."""
+    with open(path, encoding="utf-8", errors="replace") as file:
+        lines = [line.strip().removeprefix("export ").partition("=") for line in file]
+    settings = [
+        (name, masked(value, name))
+        for name, _, value in lines
+        if name and not name.startswith("#") and not holds_a_credential(name.strip())
+    ]
+    return sha256(ascii(settings).encode()).hexdigest()[:16]
+
+
 def watch(note: Callable[[str, FrameType], None]) -> None:
     """From now on, tell `note` of each variable that is asked for by name, and by which frame."""
     copying = deque[str]()

@@ -100,11 +100,15 @@ class DaskExecutor:
         # As bytes, which Dask will not take apart in search of its own collections.
         return self._cluster.submit(task.topic, unpack, _run_there, self._run, _pickled(task))
 
+    def close(self, gently: bool = True) -> None:
+        with suppress(Exception):
+            for records in self._cluster.run_everywhere(_close_there, self._run, gently):
+                for record in records:
+                    self._receive(record)
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, *error: object) -> None:
-        with closing(self._cluster), suppress(Exception):
-            for records in self._cluster.run_everywhere(_close_there, self._run, kind is None):
-                for record in records:
-                    self._receive(record)
+        with closing(self._cluster):
+            self.close(gently=kind is None)

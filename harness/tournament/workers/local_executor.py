@@ -29,6 +29,9 @@ class Executor(Protocol):
 
     def submit(self, task: Task) -> Future[Any]: ...
 
+    def close(self, gently: bool = True) -> None:
+        """End its processes. `gently` lets them release their strategies first."""
+
 
 class WorkerSet:
     """The worker processes of one run on one machine. Any number of threads may call `run`."""

@@ -65,6 +65,7 @@ def main() -> None:
     log, matchups = _detach(channel), OpenMatchups()
     relay = partial(_relay, channel, matchups)
     on_spending.append(partial(_report_spending, relay, matchups))
+    observer.tell_at_once = report_observed = partial(_report_observed, channel, log)
     with suppress(OSError):
         if (start := channel.receive()) is None:
             os._exit(0)
@@ -89,12 +90,12 @@ def main() -> None:
             except Exception as error:
                 answer = Broken(describe(error), traceback.format_exc())
             _flush()
-            _report_observed(channel)
+            report_observed(observer.take())
             channel.send(answer)
         for opened in matchups.values():
             opened.release()
         _flush()
-        _report_observed(channel)
+        report_observed(observer.take())
         channel.send(Done(None))
     os._exit(0)  # threads that plugins left running must not keep the process alive
 
@@ -125,8 +126,8 @@ def _relay(channel: Channel, matchups: OpenMatchups, record: logging.LogRecord) 
     channel.send(Logged(vars(record)))
 
 
-def _report_observed(channel: Channel) -> None:
-    if seen := observer.take():
+def _report_observed(channel: Channel, log: WorkerLog, seen: dict[str, str]) -> None:
+    if seen and os.getpid() == log.pid:  # a plugin's child must not write into our messages
         channel.send(Logged({"observed": (" ".join(observer.owners), seen)}))
 
 
