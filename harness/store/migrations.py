@@ -19,9 +19,21 @@ def _from_format_2(stored: dict[str, Any]) -> dict[str, Any]:
         kind: {label: _by_path(hashes) for label, hashes in side.items()}
         for kind, side in data.get("code", {}).items()
     }
-    may_fault = {"may_fault": not data.get("imported")}
-    data["matchups"] = [_with_drawing(each, data) | may_fault for each in data["matchups"]]
+    sound = {each["label"] for each in data.get("config", {}).get("solvers", []) if _is_ours(each)}
+    data["matchups"] = [
+        _with_drawing(each, data)
+        | {"may_fault": not (data.get("imported") or each["solver"] in sound)}
+        for each in data["matchups"]
+    ]
     return data
+
+
+def _is_ours(entry: Any) -> bool:
+    """Whether a config entry, with any that it holds, names no plugin, program or service."""
+    if not isinstance(entry, dict):
+        return not isinstance(entry, list) or all(map(_is_ours, entry))
+    source, _, name = str(entry.get("use", "builtin:")).partition(":")
+    return source == "builtin" and name not in ("external", "chat") and _is_ours([*entry.values()])
 
 
 def _with_drawing(matchup: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:

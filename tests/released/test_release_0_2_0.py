@@ -44,6 +44,11 @@ def test_a_run_gives_the_same_summary(name):
     assert_holds(harness.load(name).summary, f"{name}/summary.csv")
 
 
+def test_only_its_plugins_may_have_unseen_faults():
+    matchups = harness.load("plugin-stopped")._store.manifest.matchups
+    assert {each.solver: each.may_fault for each in matchups} == {"first": False, "opener": True}
+
+
 def test_a_run_gets_adjusted_means_from_its_log():
     summary = harness.load("words").summary.query("codemaker == 'random'")
     assert len(summary) and summary["adjusted_guesses"].notna().all()
