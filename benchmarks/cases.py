@@ -133,6 +133,7 @@ def _digits_search(workers: int) -> Call:
 
 
 _NO_SLOWER = 0.91
+_ASKED_TWICE = 0.45  # a deterministic plugin's guesses are checked, in up to 2.2 times the time
 _4_OF_9 = "--variant mastermind --symbols 1-9"
 _FIRST_ANALYSIS = FirstUse(
     "first run and analyze of letters",
@@ -189,9 +190,12 @@ CASES = [
     Case("first-solve-letters", _first_solve("letters", "1446"), None, 3),
     Case("first-analyze-letters", _FIRST_ANALYSIS, Allowed("allowed", 5), 1, new=True),
     Case("first-solve-mastermind", _first_solve("mastermind", "5625"), None, _NO_SLOWER),
-    Case("own-cost", _own_cost("first tree of a plugin's cost", ""), None, _NO_SLOWER),
+    Case("own-cost", _own_cost("first tree of a plugin's cost", ""), None, _ASKED_TWICE),
     Case(
-        "own-cost-again", _own_cost("a later tree of a plugin's cost", _ON_GENTLE), None, _NO_SLOWER
+        "own-cost-again",
+        _own_cost("a later tree of a plugin's cost", _ON_GENTLE),
+        None,
+        _ASKED_TWICE,
     ),
     Case("deducer", _games("deducer", 7729), None, _NO_SLOWER),
     Case("satisficer", _games("satisficer", 10417), None, _NO_SLOWER),
@@ -205,8 +209,7 @@ CASES = [
     Case("batches", _sample("consistent", 5_000_000, 2), Baseline(), 100),
     Case("plugin", _PLAIN, Baseline(), 5),
     Case("loop", _sample("loop", 300_000, 1), _PLAIN, 0.5, new=True),
-    # A second process checks every guess, which may take 2.2 times as long.
-    Case("deterministic", _STEADY, None, 0.45),
+    Case("deterministic", _STEADY, None, _ASKED_TWICE),
     Case("sealed", _SEALED, _PLAIN, 0.5),
     Case("reuse", replace(_MILLION, name="the same, reused", reused=True), _MILLION, 5),
     Case("files", _FILES, None, _NO_SLOWER),
@@ -218,8 +221,8 @@ CASES = [
     Case("class", Contest("200 students, 1,000 games each", 200), Allowed("allowed", 180), 1),
     Case(
         "memory",
-        _sample("consistent", 10_000_000, 2, report=True),
-        _sample("consistent", 1_000_000, 2, report=True),
+        _sample("consistent", 20_000_000, 2, report=True),
+        _sample("consistent", 2_000_000, 2, report=True),  # enough to load the same kernels
         1.3,
         memory=True,
     ),
