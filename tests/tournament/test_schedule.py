@@ -33,6 +33,9 @@ class Shuffled:
         assert len(self.running) <= self.slots
         return future
 
+    def close(self, gently=True):
+        assert not self.running
+
     def wait(self, futures, **options):
         future = self.rng.choice([*self.running])
         self.finished.append(task := self.running.pop(future))
