@@ -110,7 +110,9 @@ ODD_VARIANTS = [
 ]
 
 
-@pytest.mark.parametrize("name", ["consistent", "random", "first", "minimax"])
+@pytest.mark.parametrize(
+    "name", ["consistent", "random", "first", pytest.param("minimax", marks=pytest.mark.slow)]
+)
 def test_batches_and_trees_give_the_games_of_the_plain_referee(name):
     fast = harness.SolverSpec.of(name).cls
 
