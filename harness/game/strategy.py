@@ -138,6 +138,11 @@ def overrides(strategy: Strategy, method: str, base: type[Strategy]) -> bool:
     return getattr(getattr(strategy, method), "__func__", None) is not getattr(base, method)
 
 
+def picks_own_secrets(codemaker: Codemaker) -> bool:
+    """Whether it does not leave the drawing of secrets to its weights."""
+    return isinstance(codemaker, AdaptiveCodemaker) or overrides(codemaker, "secret", Codemaker)
+
+
 def why_unsupported(strategy: Strategy, variant: Variant) -> str | None:
     """Why a strategy cannot play a variant: by the rules, or by its own account."""
     adaptive = isinstance(strategy, AdaptiveCodemaker)

@@ -12,7 +12,14 @@ from harness.game.clock import clock
 from harness.game.errors import HarnessError
 from harness.game.printing import printable
 from harness.game.rng import Streams
-from harness.game.strategy import AdaptiveCodemaker, Codemaker, odds_of, overrides, why_unsupported
+from harness.game.strategy import (
+    AdaptiveCodemaker,
+    Codemaker,
+    odds_of,
+    overrides,
+    picks_own_secrets,
+    why_unsupported,
+)
 from harness.game.variant import Variant
 from harness.plugins.packing import PackedSpec
 from harness.store.odds import PackedOdds, pack_odds
@@ -81,8 +88,7 @@ class Inspect:
             has_weights and not adaptive,
             tuple(raised for _, raised in reasons),
             slow,
-            isinstance(strategy, Codemaker)
-            and (adaptive or overrides(strategy, "secret", Codemaker)),
+            isinstance(strategy, Codemaker) and picks_own_secrets(strategy),
         )
 
 

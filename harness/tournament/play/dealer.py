@@ -9,7 +9,12 @@ from harness.game.board import Array
 from harness.game.clock import Watched, clock
 from harness.game.play import Adaptive, FeedbackSource, codemaker_keys, hide, try_move
 from harness.game.rng import Rng, Streams
-from harness.game.strategy import AdaptiveCodemaker, Codemaker, by_odds, odds_of, overrides
+from harness.game.strategy import (
+    AdaptiveCodemaker,
+    by_odds,
+    odds_of,
+    picks_own_secrets,
+)
 from harness.plugins.global_random import GlobalRandom
 from harness.tournament.play.guard import (
     CODEMAKER_SETUP,
@@ -31,7 +36,7 @@ class Dealer:
     @cached_property
     def _odds(self) -> Array | Fault | None:
         codemaker = self.codemaker.sample()
-        if overrides(codemaker, "secret", Codemaker) or isinstance(codemaker, AdaptiveCodemaker):
+        if picks_own_secrets(codemaker):
             return None
         try:
             with clock.paused():

@@ -2,14 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from harness.config.entries import Entrant
 from harness.config.plugin_files import PluginFiles
 from harness.features.contest.submissions.intake import COPY, Intake
-from harness.features.contest.submissions.submission import Submission
 from harness.game.errors import HarnessError
 from harness.game.variant import Variant
 from harness.game.wording import listed
@@ -62,7 +60,7 @@ class Roster:
                 "solver": None,
                 "others": program.others,
                 "digest": program.digest,
-                "contents": program.submission and _digest_without_names(program.submission),
+                "contents": program.submission and program.submission.unnamed_digest,
                 "runs_at_import": False,
             }
             if program.submission and not self._hung_before(label, files):
@@ -98,15 +96,3 @@ class Roster:
         same = before["digest"] == self.records[label]["digest"]
         seconds = self.earlier.config["limits"]["import_seconds"]
         return bool(before["runs_at_import"] and same and seconds == files.limits.import_seconds)
-
-
-def _digest_without_names(submission: Submission) -> str:
-    """Equal for copies of one program, although each is called after its student."""
-    files = sorted(
-        (
-            "" if path == submission.path else str(path.relative_to(submission.module)),
-            sha256(data).hexdigest(),
-        )
-        for path, data in submission.contents.items()
-    )
-    return sha256(ascii(files).encode()).hexdigest()

@@ -32,6 +32,8 @@ class Submission(PluginFile):
 
     digest: str
     """Of all the files."""
+    unnamed_digest: str
+    """The same without the name of the file that plays, which a copy has from its own student."""
     cells: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
     """If the solver is in a notebook."""
     stopped: tuple[tuple[int, str], ...] = ()
@@ -47,9 +49,11 @@ class Submission(PluginFile):
     ) -> "Submission":
         listed = sorted((str(path), sha256(data).hexdigest()) for path, data in files.items())
         digest = sha256(ascii((str(main), listed)).encode()).hexdigest()
+        unnamed = sorted(("" if path == str(main) else path, each) for path, each in listed)
+        digests = digest, sha256(ascii(unnamed).encode()).hexdigest()
         module = f"student_{sha256(ascii((student, digest)).encode()).hexdigest()[:16]}"
         contents = {Path(module, path): data for path, data in files.items()}
-        return cls(module, Path(module, main), contents, digest, cells and tuple(cells))  # type: ignore[arg-type]
+        return cls(module, Path(module, main), contents, *digests, cells and tuple(cells))  # type: ignore[arg-type]
 
     @cached_property
     def _main(self) -> Path:

@@ -14,7 +14,10 @@ from harness.features.tabletop.commands.interactive.saving import NoSave, Out, k
 from harness.features.tabletop.commands.interactive.session import Session, heading
 from harness.game.board import Array
 from harness.game.errors import HarnessError
-from harness.game.strategy import AdaptiveCodemaker, Codemaker, odds_of, overrides
+from harness.game.strategy import (
+    odds_of,
+    picks_own_secrets,
+)
 from harness.game.variant import Variant
 from harness.plugins.in_process import T, engaged
 from harness.plugins.spec import CodemakerSpec, Scope, SolverSpec, read_label
@@ -147,7 +150,6 @@ def _known_odds(maker: CodemakerSpec, variant: Variant) -> Array | None:
         if odds is None or odds.min() == odds.max():
             return odds
         # One that picks secrets itself need not follow its weights, and they may give it away.
-        adaptive = isinstance(codemaker, AdaptiveCodemaker)
-        if not (adaptive or overrides(codemaker, "secret", Codemaker)):
+        if not picks_own_secrets(codemaker):
             return odds
     return None

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 from harness.features.tabletop.reading.grid import Grid, Line, as_text, plain, too_many_cells
@@ -21,7 +20,6 @@ from harness.features.tabletop.reading.typed import is_guess
 from harness.game.errors import HarnessError
 from harness.game.variant import Variant
 
-_LOOKED_AT = 2000
 _MARKS = "-\u2013\u2014>=/\\.:+&_·•»⇒➡➔\ufe0f"
 Fields = Callable[[Line], dict[str, Any]]
 """Gives the fields that take the place of some columns."""
@@ -37,7 +35,7 @@ def game_records(
 
 def _records(grid: Grid, taken: set[int], fields: Fields, place: str) -> Iterator[Record]:
     header, others = grid.header.cells, dict[str, int]()
-    first = list(islice(grid.lines, _LOOKED_AT))
+    first = grid.first_lines()
     for at, title in enumerate(header):
         title = title.strip() or f"column {at + 1}"
         while title in others:  # so that both are found, and the user is asked
@@ -59,7 +57,7 @@ def _by_columns(
         return None
     numbers = sorted(beside["guess"])
     guesses = [beside["guess"][number] for number in numbers]
-    if all(len(plain(e.cell(at))) < 2 for e in islice(grid.lines, _LOOKED_AT) for at in guesses):
+    if all(len(plain(e.cell(at))) < 2 for e in grid.first_lines() for at in guesses):
         return set(guesses), lambda line: {"guess": " ".join(map(line.cell, guesses))}  # symbols
 
     def fields(line: Line) -> dict[str, Any]:
@@ -104,7 +102,7 @@ def _in_one_cell(
         for at, title in titles.items()
         if (title.casefold() == chosen if chosen else _may_head_guesses(title))
     ]
-    lines = list(islice(grid.lines, _LOOKED_AT)) if named else []
+    lines = grid.first_lines() if named else []
     if (column := next(filter(holds_lists, named), None)) is None:
         return None
 

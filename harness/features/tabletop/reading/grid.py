@@ -21,6 +21,7 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 JSON_GAP = r"(?:[\s,\[\]]|(?:#|//|```).*)*+"
 """What may stand between records: a list's brackets and commas, comments, a Markdown fence."""
 _FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
+_LOOKED_AT = 2000
 _MOST_TITLE_LINES = 100
 _WHOLE = re.compile(r"(\d{1,15})(?:[.,]0{1,2}|\.)?(?:[Ee]\+0+)?")
 
@@ -42,6 +43,10 @@ class Grid:
 
     header: Line
     lines: Iterable[Line]
+
+    def first_lines(self) -> list[Line]:
+        """Enough of them to tell what a column holds."""
+        return list(islice(self.lines, _LOOKED_AT))
 
     def title(self, column: int) -> str:
         """A column as a message names it."""

@@ -1,14 +1,11 @@
 """Numbered columns, such as `Guess 1, Guess 2, ...`: which of them hold a game's turns."""
 
-from itertools import islice
-
 from harness.features.tabletop.reading.grid import Grid, plain
 from harness.features.tabletop.reading.names import NAMES, columns_listed, numbered, tier_of
 from harness.features.tabletop.reading.typed import is_logged_code, variant_for
 from harness.game.errors import HarnessError
 from harness.game.variant import Variant
 
-_LOOKED_AT = 2000
 Series = dict[int, int]
 """The column of each number."""
 
@@ -76,7 +73,7 @@ def _from_the_first(grid: Grid, variant: Variant, guesses: Series) -> Series:
     first = 2 * guesses[2] - guesses[3]
     if first < 0 or any(tier_of(grid.header.cell(first), name) is not None for name in NAMES):
         return guesses
-    lines = list(islice(grid.lines, _LOOKED_AT))
+    lines = grid.first_lines()
     variant = variant_for(variant, (plain(line.cell(guesses[2])) for line in lines))
     cells = [cell for line in lines if (cell := plain(line.cell(first)))]
     holds_codes = 2 * sum(is_logged_code(variant, cell) for cell in cells) > len(cells)

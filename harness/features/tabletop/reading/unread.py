@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby, islice
+from itertools import groupby
 
 from harness.features.tabletop.reading.game_rows import is_unused
 from harness.features.tabletop.reading.grid import Line, plain
@@ -16,7 +16,6 @@ from harness.game.printing import printable
 from harness.game.variant import Variant
 from harness.game.wording import listed
 
-_LOOKED_AT = 2000
 _MAY_HEAD_GUESSES = re.compile(
     r".*(guess|attempt|\btry\b).*|((my|open(er|ing)|start(er|ing)?|first|initial|next|then"
     r"|last|final|winning|extra|bonus|word|code|move|turn|row) ?)*"
@@ -35,7 +34,7 @@ def check_all_is_read(log: Log, variant: Variant) -> None:
             return
     elif log.is_ours or 2 * sum(len(game.rows) > 1 for game in log.games) >= len(log.games):
         return
-    lines, guess = list(islice(table.lines, _LOOKED_AT)), table.columns["guess"]
+    lines, guess = table.first_lines(), table.columns["guess"]
     variant = variant_for(variant, [line.cell(guess) for line in lines])
     _check_cells(log, variant, lines)
     _check_columns(log, variant, lines)
