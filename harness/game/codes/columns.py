@@ -20,7 +20,8 @@ def codes_in(listing: Listing) -> list[Entry]:
             return [Entry(line.number, " ".join(line.filled)) for line in lines]
     table = table_in(listing, lines)
     named = [at for at in table.named(CODES) if at in table.of_text + table.of_numbers]
-    column = named or table.of_text or table.alike
+    empty = [at for at in table.named(CODES) if all(e.cells[at:][:1] == [""] for e in table.body)]
+    column = named or empty or table.of_text or table.alike
     if len(column) != 1 or (not listing.has_columns and _may_be_no_heading(table, column[0])):
         raise listing.refuse(
             'it is not clear which column holds the words, or whether all do. Head that one "word",'

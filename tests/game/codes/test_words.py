@@ -160,6 +160,11 @@ def test_the_encoding_of_a_dictionary_is_not_guessed(tmp_path, affixes):
         Variant.of(words=file)
 
 
+def test_numbers_do_not_stand_in_for_an_empty_column_of_words(tmp_path):
+    with pytest.raises(HarnessError, match="there are no words in it"):
+        variant_of(tmp_path, "word,frequency\n,1.0e-06\n,2.0e-06\n,3.0e-06")
+
+
 def test_a_heading_is_no_number(tmp_path):
     assert variant_of(tmp_path, "prime\n10007\n10009").secrets == ["10007", "10009"]
 
